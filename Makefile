@@ -1,0 +1,37 @@
+# Each target sets up what it needs. QGIS=conda or QGIS=apt picks where QGIS comes from.
+PYTHON = scripts/with-qgis
+TOOLS = scripts/with-qgis --test-tools
+
+.PHONY: demo test lint bench zip install docs models translations
+
+demo:
+	@$(PYTHON) -m scripts.demo build/demo
+
+test:
+	$(TOOLS) -m pytest -q $(ARGS)
+
+lint:
+	$(TOOLS) -m ruff check .
+	$(TOOLS) -m ruff format --check .
+	@# mypy needs the checkout under the package's name.
+	cd "$$(mktemp -d)" && ln -s "$(CURDIR)" map_agreement && \
+		map_agreement/$(TOOLS) -m mypy --config-file map_agreement/pyproject.toml \
+		-m map_agreement -p map_agreement.algorithms -p map_agreement.plugin
+
+bench:
+	@$(PYTHON) -m benchmarks $(ARGS)
+
+zip:
+	@python3 -m scripts.package zip dist
+
+install:
+	@python3 -m scripts.package install $(PROFILE)
+
+docs:
+	$(PYTHON) -m scripts.reference docs/tools.md
+
+models:
+	QGIS=apt $(PYTHON) -m scripts.models models
+
+translations:
+	@python3 -m scripts.translations i18n/template.ts

@@ -1,0 +1,1 @@
+"""Tooling that works on the checkout. It is no part of the plugin."""
