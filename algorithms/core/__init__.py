@@ -1,0 +1,1 @@
+"""Grids, classes and scores, on numpy alone."""

@@ -1,0 +1,129 @@
+"""Class tables: the rules that turn a map's values into classes."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from .classes import Class, Entry, Gap, Look, Unlisted, Value, as_value, combined_looks
+from .coded import Coded
+from .errors import MapAgreementError
+from .language import tr
+from .patterns import Pattern, Prefix, Range, matches
+
+
+class Rule(NamedTuple):
+    """One row. `text` is the value as it was written, and `target` is `None` for a blank class."""
+
+    text: str
+    pattern: Pattern
+    target: Class | None
+    look: Look
+
+    @property
+    def entry(self) -> Entry:
+        return Gap.UNKNOWN if self.target is None else self.target
+
+
+class ClassTable:
+    """An exact value beats a range or prefix, a longer prefix a shorter, and `*` comes last."""
+
+    def __init__(self, name: str, rules: Sequence[Rule], path: str = "") -> None:
+        self.name, self.path = name, path
+        self.rules = tuple(rules)
+        self.targets = {rule.target for rule in rules if rule.target is not None}
+        self.looks = combined_looks(*({rule.target: rule.look} for rule in rules))
+        self.looks.pop(None, None)
+        self._ranges = [rule for rule in rules if isinstance(rule.pattern, Range)]
+        self._by_pattern: dict[object, Rule] = {}
+        for rule in rules:
+            # Under its own text too, for maps whose classes are texts such as "0-1" or "1.1".
+            for key in {rule.pattern, as_value(rule.text)}:
+                self._agreed([self._by_pattern.setdefault(key, rule), rule])
+
+    def check_ranges(self) -> None:
+        """Refuse ranges that overlap, unless an exact row settles the one value they share."""
+        for first, second in combinations(self._ranges, 2):
+            shared = first.pattern.shared(second.pattern)  # type: ignore[union-attr,arg-type]
+            if shared and not (shared.low == shared.high and shared.low in self._by_pattern):
+                self._agreed([first, second])
+
+    def classify(self, value: Value, names: Iterable[str], layer: str) -> Entry:
+        """The class of a `value` of `layer`, which also goes by `names` there."""
+        rule = self._rule_for([value, *names])
+        if rule:
+            return rule.entry
+        if isinstance(value, float):
+            raise self.uncovered_fraction(value, layer)
+        if value in self.targets:
+            raise MapAgreementError(
+                tr(
+                    "“{layer}” holds the value {value}, which the class table “{table}” does not "
+                    "cover, so it would merge with the table's class {value}. Add a row for it.",
+                    layer=layer,
+                    value=value,
+                    table=self.name,
+                )
+            )
+        return Unlisted(value)
+
+    def keeps(self, value: Value, names: Iterable[str]) -> bool:
+        """Whether `value` ends up in the class of the same number or text."""
+        try:
+            rule = self._rule_for([value, *names])
+        except MapAgreementError:  # Reported if the value really occurs.
+            return False
+        return rule.target == value if rule else value not in self.targets
+
+    def threshold(self, values: np.ndarray) -> Coded:
+        """The classes of floats, by the rows that can match a number; empty where none does."""
+        rest = self._by_pattern.get(Prefix(""))
+        coded = Coded.filled(values.shape, rest.entry if rest else Gap.EMPTY)
+        exact = [rule for rule in self.rules if isinstance(rule.pattern, (int, float))]
+        for rule in (*self._ranges, *exact):
+            pattern = rule.pattern
+            span = pattern if isinstance(pattern, Range) else Range(pattern, pattern)  # type: ignore[arg-type]
+            coded = coded.painted(span.covers(values), rule.entry)
+        return coded
+
+    def uncovered_fraction(self, value: float, layer: str) -> MapAgreementError:
+        return MapAgreementError(
+            tr(
+                "“{layer}” holds the value {value:.7g}, which is not a whole number and which the "
+                "class table “{table}” does not cover. Add a range such as <={bound:g}, or a "
+                "row * for all other values.",
+                layer=layer,
+                value=value,
+                table=self.name,
+                bound=math.ceil(value) if math.isfinite(value) else 0,
+            )
+        )
+
+    def _rule_for(self, spellings: list[Value]) -> Rule | None:
+        exact = [self._by_pattern[key] for key in spellings if key in self._by_pattern]
+        if exact:
+            return self._agreed(exact)
+        wide = [rule for rule in self._ranges if matches(rule.pattern, spellings[0])]
+        for text in (str(key) for key in spellings if not isinstance(key, float)):
+            prefixes = (Prefix(text[:length]) for length in range(len(text), 0, -1))
+            wide += [self._by_pattern[key] for key in prefixes if key in self._by_pattern][:1]
+        return self._agreed(wide) if wide else self._by_pattern.get(Prefix(""))
+
+    def _agreed(self, rules: list[Rule]) -> Rule:
+        for rule in rules:
+            if rule.target != rules[0].target:
+                raise MapAgreementError(
+                    tr(
+                        "In the class table “{table}”, the rows “{first}” and “{second}” overlap "
+                        "and give different classes. Change one of them; a range can leave out "
+                        "its end, as in >0.5 <=1.",
+                        table=self.name,
+                        first=rules[0].text,
+                        second=rule.text,
+                    )
+                )
+        return rules[0]

@@ -1,0 +1,118 @@
+"""Reading a class table from rows and files as people save them."""
+
+from __future__ import annotations
+
+import csv
+import datetime
+import io
+import os
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from .class_table import ClassTable, Rule
+from .classes import Look, as_class
+from .colors import parse_color
+from .errors import MapAgreementError
+from .language import tr
+from .patterns import parse_pattern
+from .table import from_spreadsheet_text
+
+DELIMITERS = ",;\t|"
+COLUMNS = ("value", "class", "label", "color")
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_DATE = re.compile(rf"(?i)\d{{4}}[-/]\d\d[-/]\d\d.*|\d\d?[-/]\d\d?[-/]\d{{4}}|\d\d?-({_MONTHS})")
+_COMMA_NUMBERS = re.compile(r"(?![+-]?0,\d+$|[+-]?\d+,00?$)[<>=\s+-]*\d+(\s*[,;]\s*\d+)+")
+
+
+def read_class_table(path: str | os.PathLike[str]) -> ClassTable:
+    """Read a UTF-8 file that is delimited by commas, semicolons, tabs or bars."""
+    name = Path(path).name
+    try:
+        text = Path(path).read_text(encoding="utf-8-sig")
+        readings = (
+            list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
+            for delimiter in DELIMITERS
+        )
+        rows = next((rows for rows in readings if any(map(_is_header, rows))), [])
+    except (OSError, UnicodeError, csv.Error) as error:
+        raise MapAgreementError(
+            tr(
+                "The class table “{table}” cannot be read ({cause}). Save it as CSV in UTF-8.",
+                table=name,
+                cause=error,
+            )
+        ) from error
+    return class_table_from_rows(rows, name, os.fspath(path))
+
+
+def class_table_from_rows(
+    rows: Iterable[Sequence[object]], name: str = "classes", path: str = ""
+) -> ClassTable:
+    """Build a table from rows, of which one is the header. Whatever is above that is ignored."""
+    numbered = enumerate(rows, 1)
+    header = next((_headings(row) for _, row in numbered if _is_header(row)), None)
+    if header is None:
+        raise MapAgreementError(
+            tr(
+                "The class table “{table}” has no header with the columns “value” and “class”. "
+                "Add that row, or start from the tool “Make a class table”.",
+                table=name,
+            )
+        )
+    rules = []
+    for number, row in numbered:
+        try:
+            if not _is_header(row) and (rule := _rule(header, row)):
+                rules.append(rule)
+        except ValueError as error:
+            where = tr("Row {row} of the class table “{table}”", row=number, table=name)
+            raise MapAgreementError(f"{where}: {error}") from error
+    if not rules:
+        raise MapAgreementError(
+            tr("The class table “{table}” has no rows. Add one for each value.", table=name)
+        )
+    return ClassTable(name, rules, path)
+
+
+def _text(cell: object) -> str:
+    return "" if cell is None else from_spreadsheet_text(str(cell).strip())
+
+
+def _headings(row: Sequence[object]) -> list[str]:
+    return [_text(cell).casefold().replace("colour", "color") for cell in row]
+
+
+def _is_header(row: Sequence[object]) -> bool:
+    return {"value", "class"} <= set(_headings(row))
+
+
+def _rule(header: list[str], row: Sequence[object]) -> Rule | None:
+    if repeated := [column for column in COLUMNS if header.count(column) > 1]:
+        raise ValueError(tr("the column “{name}” stands twice. Remove one.", name=repeated[0]))
+    cells = dict(zip(header, row))
+    value, target, label, color = (_text(cells.get(column)) for column in COLUMNS)
+    if not value and not target:
+        return None
+    if any(map(_text, row[len(header) :])):
+        raise ValueError(
+            tr("it has more cells than the header. Put quotes around text that holds a separator.")
+        )
+    if isinstance(cells.get("value"), datetime.date) or _DATE.fullmatch(value):
+        raise ValueError(
+            tr("a spreadsheet turned the value into the date {date}. Write 1..5.", date=value)
+        )
+    pattern = parse_pattern(value)
+    if pattern is None:
+        raise ValueError(tr("it has a class but no value. Fill it in, or remove the row."))
+    if _COMMA_NUMBERS.fullmatch(value) and (value[0] not in "<>" or isinstance(pattern, str)):
+        raise ValueError(
+            tr(
+                "“{value}” could be a list, a decimal or thousands. Write one value or range in "
+                "each row, with a point for decimals.",
+                value=value,
+            )
+        )
+    cls = as_class(re.sub(r"^([+-]?\d+),00?$", r"\1", target))
+    shown = label or (target if isinstance(cls, str) else "")
+    return Rule(value, pattern, cls, Look(shown, parse_color(color)))

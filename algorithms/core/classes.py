@@ -1,0 +1,98 @@
+"""What a cell can hold: a class, or one of the ways of having none."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any, NamedTuple, Union
+
+from .language import tr
+
+MOST_CLASSES = 1024
+LISTED_IN_MESSAGES = 20
+
+Class = Union[int, str]
+Value = Union[int, float, str]
+
+
+class Gap(Enum):
+    OUTSIDE = "beyond the study area"
+    EXCLUDED = "excluded"
+    EMPTY = "nodata, and nobody has said what that means"
+    UNKNOWN = "no class"
+
+
+@dataclass(frozen=True)
+class Unlisted:
+    """A class that no row of its class table covers, kept apart so that it can be counted."""
+
+    value: Class
+
+
+Entry = Union[Class, Gap, Unlisted]
+
+
+class Look(NamedTuple):
+    """The label and `#rrggbb` colour of a class; either may be blank."""
+
+    label: str = ""
+    color: str = ""
+
+
+Looks = Mapping[Any, Look]
+
+
+def is_class(entry: Entry) -> bool:
+    return not isinstance(entry, Gap)
+
+
+def listed(entry: Any) -> Any:
+    """The entry without its `Unlisted` mark."""
+    return entry.value if isinstance(entry, Unlisted) else entry
+
+
+def as_value(raw: object) -> Value | None:
+    """The form in which values are compared: 2, 2.0 and "2" are equal, as are "Bog" and " bog"."""
+    if isinstance(raw, float):
+        return None if math.isnan(raw) else int(raw) if raw.is_integer() else raw
+    if isinstance(raw, int):
+        return int(raw)
+    text = "" if raw is None else str(raw).strip()
+    if re.fullmatch(r"[+-]?\d+(\.0*)?", text):
+        return int(text.partition(".")[0])
+    return text.casefold() or None
+
+
+def as_class(raw: object) -> Class | None:
+    """A class that a user typed, where a fraction such as 1.1 can only be a name."""
+    value = as_value(raw)
+    return str(value) if isinstance(value, float) else value
+
+
+def in_order(values: Iterable[Any]) -> list[Any]:
+    """The distinct values: numbers ascending, then texts."""
+    return sorted(set(values), key=lambda value: (isinstance(listed(value), str), listed(value)))
+
+
+def listing(items: Iterable[object]) -> str:
+    """A list for a message, cut short where it is long."""
+    texts = [str(item) for item in items]
+    shown, hidden = ", ".join(texts[:LISTED_IN_MESSAGES]), len(texts) - LISTED_IN_MESSAGES
+    if hidden > 0:
+        return tr("{shown} and {hidden:,} more", shown=shown, hidden=hidden)
+    return shown or tr("none")
+
+
+def combined_looks(*sources: Looks) -> dict[Any, Look]:
+    """For each class, the first label and the first colour that any source gives."""
+    looks: dict[Any, Look] = {}
+    for source in sources:
+        for value, look in source.items():
+            known = looks.get(value, Look())
+            # A label that only repeats the number must not hide a real name.
+            label = "" if isinstance(as_value(look.label), int) else look.label
+            looks[value] = Look(known.label or label, known.color or look.color)
+    return looks

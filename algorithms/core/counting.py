@@ -1,0 +1,99 @@
+"""Fast counting. Maps are patchy, so counting runs of equal cells beats counting cells."""
+
+from __future__ import annotations
+
+import numpy as np
+
+# Below this mean length, finding the runs costs more than it saves.
+SHORTEST_USEFUL_RUN = 10
+
+
+def narrowest(size: int) -> np.dtype:
+    """The smallest unsigned type for codes from 0 to `size` - 1."""
+    return np.min_scalar_type(max(size - 1, 0))
+
+
+def run_heads(cells: np.ndarray) -> np.ndarray:
+    """A flat mask of the cells that start a run. Runs end with their row."""
+    flat = cells.ravel()
+    heads = np.empty(flat.size, bool)
+    np.not_equal(flat[1:], flat[:-1], out=heads[1:])
+    heads[:: max(cells.shape[-1], 1)] = True
+    return heads
+
+
+def run_lengths(starts: np.ndarray, size: int) -> np.ndarray:
+    return np.diff(starts, append=size)
+
+
+def _useful_runs(cells: np.ndarray) -> np.ndarray | None:
+    heads = run_heads(cells)
+    patchy = np.count_nonzero(heads) * SHORTEST_USEFUL_RUN < heads.size
+    return np.flatnonzero(heads) if patchy else None
+
+
+def run_weights(weights: np.ndarray, starts: np.ndarray, shape: tuple[int, ...]) -> np.ndarray:
+    """The sum of `weights` over each run. There is a weight for each cell or for each row."""
+    if weights.shape == shape:
+        return np.add.reduceat(weights.ravel(), starts)
+    return weights.ravel()[starts // shape[1]] * run_lengths(starts, shape[0] * shape[1])
+
+
+def tally(codes: np.ndarray, size: int, weights: np.ndarray | None = None) -> np.ndarray:
+    """How often each code below `size` occurs or, with `weights`, their sum for each code."""
+    flat, starts = codes.ravel(), _useful_runs(codes)
+    if weights is not None:
+        if starts is None:
+            return np.bincount(flat, np.broadcast_to(weights, codes.shape).ravel(), size)
+        return np.bincount(flat[starts], run_weights(weights, starts, codes.shape), size)
+    if starts is None:
+        return np.bincount(flat, minlength=size)
+    return np.bincount(flat[starts], run_lengths(starts, flat.size), size).astype(np.int64)
+
+
+def look_up(table: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """`table[codes]`, without the bounds check."""
+    return table.take(codes, mode="wrap")
+
+
+def distinct(values: np.ndarray) -> np.ndarray:
+    """The distinct values, ascending."""
+    ordered = np.sort(values, axis=None)
+    return ordered[run_heads(ordered)]
+
+
+def sum_by_key(keys: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct keys, ascending, and the sum of the positive whole weights of each."""
+    if not keys.size:
+        return keys, weights
+    lowest = keys.min()
+    if keys.max() - lowest < 4 * keys.size:
+        sums = np.bincount(keys - lowest, weights)
+        used = np.flatnonzero(sums > 0)
+        return used + lowest, sums[used].astype(np.int64)
+    order = np.argsort(keys)
+    starts = np.flatnonzero(run_heads(keys[order]))
+    return keys[order[starts]], np.add.reduceat(weights[order], starts)
+
+
+def count_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct keys, ascending, and how often each occurs."""
+    starts = np.flatnonzero(run_heads(keys))
+    return sum_by_key(keys.ravel()[starts], run_lengths(starts, keys.size))
+
+
+def unroll(starts: np.ndarray, stops: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every number of every range, and beside each the index of its range."""
+    lengths = np.maximum(stops - starts, 0)
+    owners = np.repeat(np.arange(lengths.size), lengths)
+    return np.arange(owners.size) + (starts - np.cumsum(lengths) + lengths)[owners], owners
+
+
+def highest_plane(values: np.ndarray) -> np.ndarray:
+    """The index of the highest plane, and the first of equals. Faster than `argmax`."""
+    highest, index = values.max(axis=0), np.zeros(values.shape[1:], np.uint16)
+    searching = np.ones(index.shape, bool)
+    for plane in values[:-1]:
+        searching &= plane != highest
+        index += searching
+    return index

@@ -1,0 +1,96 @@
+"""How a map is coloured. One value serves the file, the layer style and the report."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Union
+
+import numpy as np
+
+from . import colors
+from .classes import Class, Look, Looks
+
+
+class Swatch(NamedTuple):
+    """A legend row for `count` consecutive values. A blank colour is transparent."""
+
+    value: int
+    label: str
+    color: str
+    values: int = 1
+
+
+@dataclass(frozen=True)
+class Legend:
+    swatches: tuple[Swatch, ...]
+
+    def only(self, occurring: Iterable[int]) -> Legend:
+        values = set(occurring)
+        return Legend(tuple(swatch for swatch in self.swatches if swatch.value in values))
+
+    def paint(self, values: np.ndarray) -> np.ndarray:
+        """Red, green, blue and alpha planes, for small unsigned values."""
+        top = max([int(values.max()) + 1, *(s.value + s.values for s in self.swatches)])
+        table = np.zeros((4, top), np.uint8)
+        for value, _, color, count in self.swatches:
+            if color:
+                table[:, value : value + count] = np.array([*colors.to_rgb(color), 255])[:, None]
+        return table.take(values, axis=1)
+
+
+@dataclass(frozen=True)
+class Ramp:
+    """Evenly spaced colours from `low` to `high`, for a raster's `band` or a table's `field`."""
+
+    low: float = 0.0
+    high: float = 1.0
+    colors: tuple[str, ...] = colors.SCORE_RAMP
+    band: int = 1
+    field: str = ""
+    title: str = ""
+
+    @property
+    def stops(self) -> list[float]:
+        return np.linspace(self.low, self.high, len(self.colors)).tolist()
+
+    def paint(self, values: np.ndarray) -> np.ndarray:
+        """Red, green, blue and alpha planes; NaN is transparent."""
+        parts = zip(*map(colors.to_rgb, self.colors))
+        planes = [np.interp(np.nan_to_num(values), self.stops, part) for part in parts]
+        return np.rint([*planes, 255 * ~np.isnan(values)]).astype(np.uint8)
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Points, or outlines filled with a `wash` of their colour from 0 to 1, and their labels."""
+
+    color: str
+    wash: float = 0.0
+    label_field: str = ""
+
+
+@dataclass(frozen=True)
+class Patches:
+    """Ids, coloured only so that neighbours can be told apart."""
+
+    count: int
+
+
+Style = Union[Legend, Ramp, Marks, Patches]
+
+
+def complete_looks(classes: Sequence[Class], known: Looks) -> dict[Class, Look]:
+    """A label and a colour for each class, made up where none is known."""
+    looks = {}
+    for index, cls in enumerate(classes):
+        label, color = known.get(cls, Look())
+        looks[cls] = Look(label or str(cls), color or colors.class_color(index))
+    return looks
+
+
+def percent(share: float) -> str:
+    """A share for people to read. Only all is 100%, and only nothing is 0%."""
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"

@@ -1,0 +1,56 @@
+"""Which classes mean present, in each of the two maps."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from .classes import Class, as_value
+from .patterns import Pattern, matches, parse_pattern
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The classes that match a pattern, by number or name. With no pattern, all but 0."""
+
+    patterns: tuple[Pattern, ...] = ()
+    names: Mapping[Any, tuple[str, ...]] = field(default_factory=dict)
+
+    def __call__(self, cls: Class) -> bool:
+        if not self.patterns:
+            return cls != 0
+        return any(self.finds(pattern, cls) for pattern in self.patterns)
+
+    def finds(self, pattern: Pattern, cls: Class) -> bool:
+        # A text class such as "0-1" or "1.1" is found by the same text, read as a pattern.
+        spellings = (cls, *self.names.get(cls, ()))
+        return any(matches(pattern, text) or pattern == parse_pattern(text) for text in spellings)
+
+
+class Presence(NamedTuple):
+    reference: Selection
+    predicted: Selection
+
+
+def parse_present(text: str, names: Iterable[str]) -> tuple[Pattern, ...]:
+    """Read a list such as `1,2,90-95` or `Bog, Fen`. A known name may itself hold commas."""
+    known = {_squeezed(name): name for name in names}
+    parts = [part for part in re.split(r"[,;\n]", text) if part.strip()]
+    patterns: list[Any] = []
+    while parts:
+        joined = (_squeezed(",".join(parts[:count])) for count in range(len(parts), 1, -1))
+        name = next((name for name in joined if name in known), None)
+        if name:
+            patterns.append(parse_pattern(known[name]))
+            del parts[: name.count(",") + 1]
+        else:
+            part = parts.pop(0).strip().strip("\"'")
+            words = part.split() if re.fullmatch(r"[\d\s]+", part) else [part]
+            patterns += filter(lambda pattern: pattern is not None, map(parse_pattern, words))
+    return tuple(patterns)
+
+
+def _squeezed(name: str) -> str:
+    return re.sub(r"\s*[,;]\s*", ",", str(as_value(name)))

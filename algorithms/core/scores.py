@@ -1,0 +1,104 @@
+"""Scores as pure functions of counts. An undefined score is NaN, never 0.
+
+Counts may have leading axes, such as one for zones; scores then have them too.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+
+def ratio(part: Any, whole: Any) -> Any:
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.true_divide(part, whole, dtype=float)
+
+
+class Margins(NamedTuple):
+    """Cells by class, on the last axis. The first three count only cells that both maps class."""
+
+    agreeing: np.ndarray
+    reference: np.ndarray
+    predicted: np.ndarray
+    unpredicted: np.ndarray
+
+
+def match_scores(margins: Margins) -> dict[str, Any]:
+    """Equal cells over predicted cells (L), and over all reference cells (L + NL). From 0 to 1."""
+    equal, predicted = margins.agreeing.sum(-1), margins.reference.sum(-1)
+    return {
+        "match": ratio(equal, predicted),
+        "match_corrected": ratio(equal, predicted + margins.unpredicted.sum(-1)),
+    }
+
+
+def balanced_scores(margins: Margins) -> dict[str, Any]:
+    """Means of recall in which every class weighs the same (Faye et al. 2024). From 0 to 1.
+
+    NCBM leaves unpredicted cells out, CBM1 scales it by the predicted share, and CBM2 counts
+    them as misses and as one more class whose recall is 0.
+    """
+    agreeing, reference, _, unpredicted = margins
+    whole = reference + unpredicted
+    ncbm = ratio(np.nansum(ratio(agreeing, reference), -1), (reference > 0).sum(-1))
+    recalls, classes = np.nansum(ratio(agreeing, whole), -1), (whole > 0).sum(-1)
+    return {
+        "ncbm": ncbm,
+        "cbm1": ncbm * ratio(reference.sum(-1), whole.sum(-1)),
+        "cbm2": ratio(recalls, classes + (unpredicted.sum(-1) > 0)),
+        "mean_recall_corrected": ratio(recalls, classes),
+    }
+
+
+def chance_scores(margins: Margins) -> dict[str, Any]:
+    """Cohen's kappa and the multiclass Matthews correlation. From -1 to 1; chance is 0."""
+    cells = margins.reference.sum(-1, keepdims=True)
+    reference, predicted = ratio(margins.reference, cells), ratio(margins.predicted, cells)
+    chance = (reference * predicted).sum(-1)
+    gain = match_scores(margins)["match"] - chance
+    spread = (1 - (reference**2).sum(-1)) * (1 - (predicted**2).sum(-1))
+    return {"kappa": ratio(gain, 1 - chance), "mcc": ratio(gain, np.sqrt(spread))}
+
+
+def disagreement_scores(cells: np.ndarray) -> dict[str, Any]:
+    """Quantity, exchange and shift (Pontius and Santacruz 2014), which add up to 1 - match."""
+    total, equal = cells.sum(), np.trace(cells)
+    quantity = np.abs(cells.sum(0) - cells.sum(1)).sum() // 2
+    exchange = np.minimum(cells, cells.T).sum() - equal
+    return {
+        "quantity": ratio(quantity, total),
+        "exchange": ratio(exchange, total),
+        "shift": ratio(total - equal - quantity - exchange, total),
+    }
+
+
+def overlap_fraction(metric: str, both: Any, reference: Any, predicted: Any) -> tuple[Any, Any]:
+    """The numerator and denominator of precision, recall or F1."""
+    if metric == "f1":
+        return 2 * both, reference + predicted
+    return both, predicted if metric == "precision" else reference
+
+
+def overlap_scores(both: Any, reference: Any, predicted: Any) -> dict[str, Any]:
+    """Precision, recall, F1 and IoU of a class that the maps give to this many cells."""
+    scores = {
+        metric: ratio(*overlap_fraction(metric, both, reference, predicted))
+        for metric in ("precision", "recall", "f1")
+    }
+    return {**scores, "iou": ratio(both, reference + predicted - both)}
+
+
+def presence_scores(both: Any, reference: Any, predicted: Any, cells: Any) -> dict[str, Any]:
+    """The two-by-two table of one class against the rest, and its scores."""
+    neither = cells - reference - predicted + both
+    return {
+        "tp": both,
+        "fp": predicted - both,
+        "fn": reference - both,
+        "tn": neither,
+        **overlap_scores(both, reference, predicted),
+        "specificity": ratio(neither, cells - reference),
+        "false_alarm_ratio": ratio(predicted - both, predicted),
+        "frequency_bias": ratio(predicted, reference),
+    }
