@@ -1,0 +1,1 @@
+"""Reading, aligning and writing maps block by block, with GDAL."""

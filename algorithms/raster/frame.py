@@ -1,0 +1,102 @@
+"""A grid with its study area and exclusions: where a job looks, and in which blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from ..core.classes import Gap
+from ..core.coded import Coded
+from ..core.grid import Grid, Window
+from .areas import CellAreas
+from .blocks import BLOCK_CELLS, fitting_block
+from .crs import Operations, Projection, as_wkt
+from .maps import Map, MaskRaster, RasterMap
+from .planning import cut_to_area
+from .runner import Runner
+from .shapes import Shapes, projected
+from .sources import Polygons, Raster, Source
+
+
+class Frame:
+    def __init__(
+        self,
+        grid: Grid,
+        owner: str,
+        operations: Operations,
+        area: Polygons | None = None,
+        exclude: Source | None = None,
+    ) -> None:
+        """`owner` names the layer whose CRS the grid has."""
+        self.grid, self.owner, self.operations = grid, owner, operations
+        self._area = area and self.shapes(area)
+        self._exclude: MaskRaster | Shapes | None = None
+        if isinstance(exclude, Raster):
+            self._exclude = MaskRaster(exclude)
+            self.lay(self._exclude)
+        elif exclude:
+            self._exclude = self.shapes(exclude)
+
+    @classmethod
+    def over(cls, grid: Grid, owner: str, operations: Operations, area: Polygons | None) -> Frame:
+        """A raster's own grid, cut to the study area."""
+        return cls(
+            cut_to_area(grid, grid.window, owner, owner, area, operations), owner, operations, area
+        )
+
+    @cached_property
+    def areas(self) -> CellAreas:
+        return CellAreas(self.grid)
+
+    def projection_from(self, name: str, crs: str) -> Projection:
+        return Projection.between((name, as_wkt(crs)), (self.owner, self.grid.crs), self.operations)
+
+    def shapes(self, polygons: Polygons) -> Shapes:
+        return Shapes(
+            projected(polygons, self.projection_from(polygons.name, polygons.crs)), self.grid
+        )
+
+    def lay(self, layer: Map, majority: bool = False) -> None:
+        layer.lay_on(self.grid, self.owner, self.operations, majority)
+
+    def outside(self, window: Window) -> np.ndarray | None:
+        """The cells beyond the study area; `None` if there is no such area."""
+        return self._area.uncovered(window) if self._area else None
+
+    def read(self, window: Window, first: Map, *others: Map) -> list[Coded]:
+        """A block of each map. The first also shows which cells are outside or excluded."""
+        outside = self.outside(window)
+        unseen = outside is not None and bool(outside.all())
+        blocks = [
+            Coded.filled(window.shape, Gap.UNKNOWN)
+            if unseen and isinstance(layer, RasterMap)
+            else layer.read(window)
+            for layer in (first, *others)
+        ]
+        if self._exclude and not unseen:
+            blocks[0] = blocks[0].painted(self._excluded(window), Gap.EXCLUDED)
+        if outside is not None:
+            blocks[0] = blocks[0].painted(outside, Gap.OUTSIDE)
+        return blocks
+
+    def _excluded(self, window: Window) -> np.ndarray:
+        if isinstance(self._exclude, Shapes):
+            return ~self._exclude.uncovered(window)
+        assert self._exclude
+        return self._exclude.read(window).codes == 1
+
+    def close(self) -> None:
+        if isinstance(self._exclude, MaskRaster):
+            self._exclude.close()
+
+
+def block_shape(grid: Grid, maps: Sequence[Map], runner: Runner) -> tuple[int, int]:
+    """Blocks that decode each tile or strip of the rasters about once."""
+    rasters = [layer for layer in maps if isinstance(layer, RasterMap)]
+    cells = BLOCK_CELLS / max([1.0, *(raster.locator.density / 4 for raster in rasters)])
+    if not all(raster.locator.is_separable for raster in rasters):
+        cells *= 2  # Slanted blocks share many tiles with their neighbours.
+    layouts = [(raster.file.grid, raster.file.block_shape) for raster in rasters]
+    return runner.block or fitting_block(grid, layouts, cells)

@@ -1,0 +1,39 @@
+"""One way to call GDAL, whether the host has its exceptions on or off."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+from osgeo import gdal, osr
+
+Explain = Callable[[str], Exception]
+
+
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Keep GDAL's messages, and where it can its exceptions, to itself on this thread."""
+    with ExitStack() as stack:
+        if hasattr(gdal, "ExceptionMgr"):  # From GDAL 3.7.
+            stack.enter_context(gdal.ExceptionMgr(useExceptions=False))
+            stack.enter_context(osr.ExceptionMgr(useExceptions=False))
+        gdal.PushErrorHandler("CPLQuietErrorHandler")
+        stack.callback(gdal.PopErrorHandler)
+        # An error that is left standing would be raised by whoever calls GDAL next.
+        stack.callback(gdal.ErrorReset)
+        gdal.ErrorReset()
+        yield
+
+
+def checked(explain: Explain, call: Callable[..., Any], /, *args: Any, **options: Any) -> Any:
+    """The result of `call`. If GDAL reports a failure, raises `explain(GDAL's message)`."""
+    with quietly():
+        try:
+            result = call(*args, **options)
+        except RuntimeError as error:
+            raise explain(str(error)) from None
+        # A driver may complain on the way and still open the file.
+        if gdal.GetLastErrorType() >= gdal.CE_Failure and not isinstance(result, gdal.Dataset):
+            raise explain(gdal.GetLastErrorMsg())
+    return result

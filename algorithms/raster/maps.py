@@ -1,0 +1,245 @@
+"""Rasters and polygons as maps of classes, which read alike once they are laid on a grid."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Union
+
+import numpy as np
+
+from ..core.classes import (
+    Class,
+    Entry,
+    Gap,
+    Look,
+    Looks,
+    Value,
+    as_class,
+    as_value,
+    combined_looks,
+    listed,
+)
+from ..core.coded import Coded, encode, not_whole
+from ..core.counting import narrowest
+from ..core.errors import MapAgreementError, NotWhole
+from ..core.grid import Grid, Window
+from ..core.language import tr
+from .crs import Operations, Projection, as_wkt
+from .locate import Locator
+from .reader import RasterFile
+from .resample import at_centres, by_majority
+from .shapes import Shapes, projected
+from .sources import Points, Polygons, Raster, Source
+
+# One grid is finer than another when its cells are over a tenth smaller.
+FINER = 1 / 0.9
+
+
+class Classified:
+    """What all layers of classes share: a class table, and names and colours for values."""
+
+    def __init__(self, source: Source | Points, crs: str, looks: list[Looks]) -> None:
+        self.name, self.crs, self.table = source.name, crs, source.classes
+        self._value_names = _names(looks)
+        self._classified: dict[Value, Entry] = {}
+        own = combined_looks(*looks)
+        if self.table:
+            # A value's own look suits the class of that number only if the table keeps it there.
+            own = {
+                value: look
+                for value, look in own.items()
+                if self.table.keeps(value, self._value_names.get(value, ()))
+            }
+            looks = [self.table.looks, *({v: look[v] for v in own if v in look} for look in looks)]
+        self.looks: dict[Any, Look] = combined_looks(*looks)
+        self.names = _names(looks)
+
+    def known_classes(self) -> set[Class]:
+        """The classes that are known before any cell is read."""
+        return set(self.table.targets if self.table else ())
+
+    def classify(self, value: Value) -> Entry:
+        if self.table is None:
+            if isinstance(value, float):
+                raise self.fractional(value)
+            return value
+        if value not in self._classified:
+            names = self._value_names.get(value, ())
+            self._classified[value] = self.table.classify(value, names, self.name)
+        return self._classified[value]
+
+    def fractional(self, value: float) -> MapAgreementError:
+        if self.table:
+            return self.table.uncovered_fraction(value, self.name)
+        return NotWhole(
+            tr(
+                "“{layer}” holds values that are not whole numbers, such as {value:.7g}, so they "
+                "cannot be classes. Give it a class table with ranges such as >0.1 or, if that "
+                "value means no data, add it to the layer's nodata values.",
+                layer=self.name,
+                value=value,
+            )
+        )
+
+
+class RasterMap(Classified):
+    locator: Locator
+
+    def __init__(self, source: Raster) -> None:
+        self.source, self.file = source, RasterFile(source)
+        # Asking for a later band shows that the bands are separate maps.
+        if self.file.is_picture and source.band == 1:
+            raise MapAgreementError(
+                tr(
+                    "“{layer}” is an RGB image, not a map of classes. Use the classified raster "
+                    "behind it. If its bands are separate maps, save the first on its own.",
+                    layer=source.name,
+                )
+            )
+        super().__init__(source, self.file.grid.crs, self.file.looks())
+        if self.table:
+            self.table.check_ranges()
+        self.empty = _meaning_of_empty(source.empty)
+
+    def lay_on(
+        self, grid: Grid, owner: str, operations: Operations, majority: bool = False
+    ) -> None:
+        """`owner` names the layer whose CRS the grid has."""
+        project = Projection.between((owner, grid.crs), (self.name, self.crs), operations)
+        self.locator = Locator.between(grid, self.file.grid, project)
+        self.reaches_grid = bool(self.locator.shared_places[0].size)
+        self.majority = majority and self.locator.density > FINER
+
+    def read(self, window: Window) -> Coded:
+        resample = by_majority if self.majority else at_centres
+        return resample(self._read_own, self.locator, window)
+
+    def close(self) -> None:
+        self.file.close()
+
+    def _read_own(self, window: Window) -> Coded:
+        values, valid = self.file.read(window)
+        coded = encode(values, valid)
+        if coded is None:
+            coded = self._thresholded(
+                values, np.ones(values.shape, bool) if valid is None else valid
+            )
+        elif self.table:
+            coded = coded.mapped(self.classify)
+        return coded.renamed(Gap.EMPTY, self.empty)
+
+    def _thresholded(self, values: np.ndarray, valid: np.ndarray) -> Coded:
+        coded = (
+            self.table.threshold(values) if self.table else Coded.filled(values.shape, Gap.EMPTY)
+        )
+        loose = valid & (coded.codes == 0) & (coded.palette[0] is Gap.EMPTY)
+        if loose.any():
+            rest = encode(values[loose], None)
+            if rest is None:
+                raise self.fractional(float(values[loose & not_whole(values)][0]))
+            rest = rest.mapped(self.classify)
+            palette = coded.palette + rest.palette
+            codes = coded.codes.astype(narrowest(len(palette)))
+            codes[loose] = rest.codes.astype(codes.dtype) + len(coded.palette)
+            coded = Coded(codes, palette)
+        return coded.painted(~valid, Gap.EMPTY)
+
+
+class MaskRaster(RasterMap):
+    """A raster of which only one thing is asked: whether a cell is other than 0."""
+
+    def _read_own(self, window: Window) -> Coded:
+        values, valid = self.file.read(window)
+        marked = values != 0 if valid is None else (values != 0) & valid
+        return Coded(marked.view(np.uint8), (0, 1))
+
+
+class Features(Classified):
+    """Features that each have a class: feature `i` has `entries[codes[i]]`."""
+
+    def __init__(self, source: Polygons | Points, cells: Sequence[object]) -> None:
+        values = {cell: as_value(cell) for cell in dict.fromkeys(cells)}
+        # Each text as it was first spelled.
+        self.spellings = {
+            value: str(cell).strip()
+            for cell, value in reversed(values.items())
+            if isinstance(value, str)
+        }
+        spelled = {value: Look(text) for value, text in self.spellings.items()}
+        super().__init__(source, as_wkt(source.crs), [source.looks, spelled])
+        if self.table and any(isinstance(value, (int, float)) for value in values.values()):
+            self.table.check_ranges()
+        index: dict[Entry, int] = {}
+        code_of = {
+            cell: index.setdefault(
+                Gap.UNKNOWN if value is None else self.classify(value), len(index)
+            )
+            for cell, value in values.items()
+        }
+        self.entries = tuple(index)
+        # The last code, which feature -1 picks, is for gaps.
+        self.codes = np.array(
+            [*map(code_of.__getitem__, cells), len(index)], narrowest(len(index) + 1)
+        )
+
+    def counts(self) -> dict[Entry, int]:
+        """The features of each entry."""
+        return dict(zip(self.entries, np.bincount(self.codes).tolist()))
+
+    def known_classes(self) -> set[Class]:
+        return {listed(entry) for entry in self.entries if not isinstance(entry, Gap)}
+
+
+class PolygonMap(Features):
+    shapes: Shapes
+
+    def __init__(self, source: Polygons) -> None:
+        super().__init__(source, source.values or (1,) * source.count)
+        self.source = source
+        # Without a field or a table, polygons say only where something is present.
+        self.is_presence = source.values is None and source.classes is None
+        bare = source.values is None and source.empty is None
+        self.empty = 0 if bare else _meaning_of_empty(source.empty)
+
+    def lay_on(
+        self, grid: Grid, owner: str, operations: Operations, majority: bool = False
+    ) -> None:
+        project = Projection.between((self.name, self.crs), (owner, grid.crs), operations)
+        self.shapes = Shapes(projected(self.source, project), grid)
+        self.reaches_grid = bool(self.shapes.features_near(grid.window).size)
+
+    def read(self, window: Window) -> Coded:
+        """Where polygons overlap, the later one wins."""
+        overlay = self.shapes.overlay(window)
+        codes = self.codes[overlay.top]
+        disputed = codes[overlay.claims] != self.codes[overlay.claimants]
+        rivals = np.concatenate(
+            [overlay.claimants[disputed], overlay.top[overlay.claims[disputed]]]
+        )
+        palette = (*self.entries, self.empty)
+        return Coded(overlay.paint(codes, window.shape), palette, (overlay.claimants, rivals))
+
+    def close(self) -> None:
+        """There is nothing to close."""
+
+
+Map = Union[RasterMap, PolygonMap]
+
+
+def open_map(source: Source) -> Map:
+    return RasterMap(source) if isinstance(source, Raster) else PolygonMap(source)
+
+
+def _meaning_of_empty(given: Class | None) -> Entry:
+    cls = as_class(given)
+    return Gap.EMPTY if cls is None else Gap.UNKNOWN if cls == "unknown" else cls
+
+
+def _names(looks: list[Looks]) -> dict[Any, tuple[str, ...]]:
+    """Every text by which each value goes, in the form in which texts are compared."""
+    names: dict[Any, tuple[str, ...]] = {}
+    for value, look in (item for source in looks for item in source.items()):
+        name = as_value(look.label)
+        if isinstance(name, str) and name not in names.get(value, ()):
+            names[value] = (*names.get(value, ()), name)
+    return names

@@ -1,0 +1,115 @@
+"""Polygons around labelled cells, block by block."""
+
+from __future__ import annotations
+
+import operator
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from osgeo import gdal, gdal_array, ogr
+
+from ..core.errors import MapAgreementError
+from ..core.grid import Grid, Window
+from .gdal_calls import checked, quietly
+from .runner import Runner
+from .wkb import cells_to_world, multipolygon, polygon, split_rings
+
+_BATCHES = 100
+
+
+class Piece(NamedTuple):
+    """A 4-connected piece of one label, as WKB in columns and rows.
+
+    Whole numbers make the pieces of neighbouring blocks meet exactly.
+    """
+
+    label: int
+    wkb: bytes
+    on_seam: bool
+
+
+def trace(window: Window, labels: np.ndarray, whole: Window) -> list[Piece]:
+    """The pieces of the labels that are not negative, in one block of the `whole` grid."""
+    used = labels >= 0
+    rows, cols = np.flatnonzero(used.any(axis=1)), np.flatnonzero(used.any(axis=0))
+    if not rows.size:
+        return []
+    part = Window.between(rows[0], cols[0], rows[-1] + 1, cols[-1] + 1)
+    edges = (window.col, window.right, window.row, window.bottom)
+    seams = [
+        None if edge == limit else edge
+        for edge, limit in zip(edges, (0, whole.width, 0, whole.height))
+    ]
+    with quietly():
+        raster = gdal_array.OpenArray(np.ascontiguousarray(labels[part.slices], np.int32))
+        raster.SetGeoTransform((window.col + part.col, 1, 0, window.row + part.row, 0, 1))
+        band = raster.GetRasterBand(1)
+        band.SetNoDataValue(-1)
+        vectors = ogr.GetDriverByName("Memory").CreateDataSource("")
+        layer = vectors.CreateLayer("pieces")
+        layer.CreateField(ogr.FieldDefn("label", ogr.OFTInteger))
+        checked(
+            MapAgreementError,
+            gdal.Polygonize,
+            band,
+            None if used.all() else band.GetMaskBand(),
+            layer,
+            0,
+        )
+        return [_piece(feature, seams) for feature in layer]
+
+
+def _piece(feature: Any, seams: list[int | None]) -> Piece:
+    shape = feature.GetGeometryRef()
+    on_seam = any(map(operator.eq, shape.GetEnvelope(), seams))
+    return Piece(feature.GetFieldAsInteger(0), bytes(shape.ExportToWkb(ogr.wkbNDR)), on_seam)
+
+
+def join(pieces: Iterable[Piece], grid: Grid, runner: Runner) -> dict[int, bytes]:
+    """One multipolygon in the grid's CRS for each label."""
+    by_label = defaultdict(list)
+    for piece in pieces:
+        by_label[piece.label].append(piece)
+    groups = list(by_label.values())
+    size = max(1, len(groups) // _BATCHES)
+    batches = [groups[start : start + size] for start in range(0, len(groups), size)]
+    shapes = (shape for _, done in runner.map(partial(_united, grid), batches) for shape in done)
+    return dict(zip(by_label, list(shapes)))
+
+
+def _united(grid: Grid, groups: list[list[Piece]]) -> list[bytes]:
+    shapes = []
+    for pieces in groups:
+        cut = [piece.wkb for piece in pieces if piece.on_seam]
+        whole = [piece.wkb for piece in pieces if not piece.on_seam]
+        shapes.append(
+            cells_to_world(multipolygon(whole + (_mended(cut) if cut[1:] else cut)), grid)
+        )
+    return shapes
+
+
+def _mended(cut: list[bytes]) -> list[bytes]:
+    """The union of pieces. Their holes never reach a seam, and would slow it down many times."""
+    rings = [split_rings(piece) for piece in cut]
+    with quietly():
+        shells = ogr.CreateGeometryFromWkb(multipolygon([polygon(each[:1]) for each in rings]))
+        union = ogr.ForceToMultiPolygon(shells.UnionCascaded())
+        parts = [
+            (part, part.GetEnvelope(), split_rings(part.ExportToWkb(ogr.wkbNDR))) for part in union
+        ]
+        for shell, (_, *holes) in zip(shells, rings):
+            if holes:
+                inside = shell.PointOnSurface()
+                x, y = inside.GetPoint_2D()
+                near = [
+                    each
+                    for each in parts
+                    if each[1][0] < x < each[1][1] and each[1][2] < y < each[1][3]
+                ]
+                next(
+                    (kept for part, _, kept in near[:-1] if part.Contains(inside)), near[-1][2]
+                ).extend(holes)
+    return [polygon(kept) for *_, kept in parts]
