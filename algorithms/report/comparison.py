@@ -1,0 +1,172 @@
+"""The report of a whole comparison, and the same content as JSON."""
+
+from __future__ import annotations
+
+import json
+from typing import Any
+
+import numpy as np
+
+from ..core import colors
+from ..core.classes import Look
+from ..core.grid import Grid
+from ..core.language import tr
+from ..core.legend import Legend, Swatch, percent
+from ..core.matrix import Matrix
+from ..core.pairs import Kind, positions
+from ..core.presence import Presence
+from ..core.result import Result
+from ..core.surfaces import (
+    match_table,
+    presence_legend,
+    presence_table,
+    status_legend,
+    status_table,
+    with_shares,
+)
+from ..core.table import plain
+from ..core.thumbnail import PairThumbnail
+from .heat import heat_table
+from .page import render
+from .pictures import Picture, picture
+
+FORMAT_VERSION = 1
+LARGEST_CONFUSIONS = 10
+
+
+def comparison_json(result: Result, matrix: Matrix, record: dict[str, Any]) -> str:
+    document = {
+        "format_version": FORMAT_VERSION,
+        "summary": _summary(result, matrix, record),
+        "warnings": result.warnings,
+        "scores": result.scores,
+        "classes": matrix.class_table().records(),
+        "matrix": matrix.pair_table().records(),
+        "largest_confusions": _largest_confusions(matrix),
+        "notes": result.notes,
+        **record,
+    }
+    return json.dumps(document, ensure_ascii=False, allow_nan=False, indent=1) + "\n"
+
+
+def comparison_report(
+    result: Result,
+    matrix: Matrix,
+    record: dict[str, Any],
+    thumbnail: PairThumbnail,
+    grid: Grid,
+    presence: Presence | None,
+) -> str:
+    looks = [matrix.looks[cls] for cls in matrix.classes]
+    gaps = Look(tr("Unpredicted"), colors.ORANGE) if result.scores["cells_unpredicted"] else None
+    return render(
+        "comparison.html",
+        result,
+        record,
+        summary=_summary(result, matrix, record),
+        pictures=_pictures(result, matrix, thumbnail, grid, presence),
+        heat=heat_table(matrix.cells.T, looks, gaps),
+        classes=list(zip(looks, matrix.class_table().records())),
+        confusions=_largest_confusions(matrix),
+    )
+
+
+def _summary(result: Result, matrix: Matrix, record: dict[str, Any]) -> list[str]:
+    scores, inputs = result.scores, record["inputs"]
+    sentences = [
+        tr(
+            "“{predicted}” gives the same class as “{reference}” in {match} of the {cells:,} "
+            "cells that both map.",
+            predicted=inputs["predicted"]["name"],
+            reference=inputs["reference"]["name"],
+            match=percent(scores["match"]),
+            cells=scores["cells_predicted"],
+        )
+    ]
+    if record["settings"]["present"] and scores["f1"] is not None:
+        sentences.insert(
+            0,
+            tr(
+                "Of all the cells in which either map shows presence, both show it in {iou} (F1 "
+                "{f1:.2f}).",
+                iou=percent(scores["iou"]),
+                f1=scores["f1"],
+            ),
+        )
+    if scores["cells_unpredicted"]:
+        sentences.append(
+            tr(
+                "It leaves {share} of the reference unpredicted; with those cells as misses, the "
+                "match is {corrected}.",
+                share=percent(scores["cells_unpredicted"] / matrix.cells.sum()),
+                corrected=percent(scores["match_corrected"]),
+            )
+        )
+    sentences.append(tr("It finds {ncbm} of the average class.", ncbm=percent(scores["ncbm"])))
+    for largest in _largest_confusions(matrix)[:1]:
+        sentences.append(
+            tr(
+                "The largest difference, {share} of the cells, is “{reference_label}” in the "
+                "reference and “{predicted_label}” in the prediction.",
+                share=percent(largest["percent"] / 100),
+                **largest,
+            )
+        )
+    return sentences
+
+
+def _largest_confusions(matrix: Matrix) -> list[dict[str, Any]]:
+    sizes = (matrix.cells if np.isnan(matrix.hectares).any() else matrix.hectares)[:, :-1].copy()
+    np.fill_diagonal(sizes, 0)
+    used = np.flatnonzero(sizes)
+    largest = used[np.argsort(-sizes.ravel()[used], kind="stable")[:LARGEST_CONFUSIONS]]
+    return [
+        {
+            "reference": matrix.classes[row],
+            "predicted": matrix.classes[col],
+            "reference_label": matrix.looks[matrix.classes[row]].label,
+            "predicted_label": matrix.looks[matrix.classes[col]].label,
+            "cells": plain(matrix.cells[row, col]),
+            "percent": plain(100 * matrix.cells[row, col] / matrix.cells.sum()),
+            "hectares": plain(matrix.hectares[row, col]),
+        }
+        for row, col in zip(*np.unravel_index(largest, sizes.shape))
+    ]
+
+
+def _pictures(
+    result: Result, matrix: Matrix, thumbnail: PairThumbnail, grid: Grid, presence: Presence | None
+) -> list[Picture]:
+    block, scores, margins = thumbnail.block(), result.scores, matrix.margins
+    counts = [scores[f"cells_{name}"] for name in ("outside", "predicted", "unpredicted")]
+    inside = block.kinds != Kind.OUTSIDE
+    nothing = len(matrix.classes)
+    reference, predicted = (
+        positions(side, matrix.classes) for side in (block.reference, block.predicted)
+    )
+    maps: list[tuple[str, np.ndarray, Any]] = [
+        (
+            tr("Reference"),
+            reference[:, None],
+            _class_legend(matrix, margins.reference + margins.unpredicted),
+        ),
+        (
+            tr("Prediction"),
+            np.where(inside, predicted, nothing),
+            _class_legend(matrix, margins.predicted),
+        ),
+        (tr("Status"), status_table(block), status_legend(*counts)),
+        (tr("Match"), match_table(block), result.styles["output"]),
+    ]
+    if presence:
+        legend = presence_legend(scores)
+        maps.append((tr("Presence"), presence_table(block, presence), legend))
+    return [
+        picture(title, legend.paint(block.paint(table)), grid, legend)
+        for title, table, legend in maps
+    ]
+
+
+def _class_legend(matrix: Matrix, cells: np.ndarray) -> Legend:
+    swatches = [Swatch(index, *matrix.looks[cls]) for index, cls in enumerate(matrix.classes)]
+    return with_shares(list(zip(swatches, cells.tolist())))
