@@ -1,0 +1,112 @@
+"""A raster on a finer grid, or on the grid of another."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Collection
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from .core.classes import in_order, is_class
+from .core.errors import MapAgreementError
+from .core.grid import Grid, Window
+from .core.language import tr
+from .core.legend import Legend, Swatch, complete_looks
+from .core.result import Result
+from .raster.crs import Operations
+from .raster.frame import Frame
+from .raster.maps import RasterMap
+from .raster.outputs import Outputs
+from .raster.planning import no_overlap
+from .raster.reader import RasterFile, holds
+from .raster.runner import Runner
+from .raster.sources import FilePath, Polygons, Raster
+from .raster.survey import grid_notes
+from .raster.tabulate import Stack, tabulate
+
+
+def disaggregate(
+    raster: Raster,
+    *,
+    output: FilePath | None,
+    reference: Raster | None = None,
+    factor: int | None = None,
+    area: Polygons | None = None,
+    majority: bool = False,
+    operations: Operations | None = None,
+    runner: Runner = Runner(),
+) -> Result:
+    """Write `raster` on the grid of `reference`, or with each cell split `factor` times each way.
+
+    Values, data type and colours are kept. Cells beyond `area` are nodata.
+    """
+    with Outputs([raster, reference, area], runner, {"output": output}) as outputs:
+        layer = RasterMap(raster)
+        frame = Frame.over(*_target(layer, reference, factor), operations or {}, area)
+        frame.lay(layer, majority)
+        stack = outputs.enter_context(Stack(frame, (layer,)))
+        if not layer.reaches_grid:
+            raise no_overlap(layer.name, frame.owner)
+
+        found = tabulate(stack, runner.part(0, 0.3)).crosstab.totals(0)
+        classes = in_order(filter(is_class, found))
+        if not classes:
+            raise MapAgreementError(
+                tr(
+                    "“{layer}” has no class on that grid. Check its nodata value and the study "
+                    "area.",
+                    layer=layer.name,
+                )
+            )
+        looks = complete_looks(classes, layer.looks)
+        styles = {"output": Legend(tuple(Swatch(cls, *looks[cls]) for cls in classes))}
+        if "output" in outputs:
+            dtype, nodata = _storage(layer.file, classes, has_gaps=len(found) > len(classes))
+            writer = outputs.raster("output", frame.grid, stack.block_shape(runner), dtype, nodata)
+            task = partial(_values, frame, layer, dtype, nodata)
+            for window, values in runner.part(0.3, 1).map(task, stack.blocks(runner)):
+                writer.write(window, values)
+        outputs.finish(styles)
+    return Result(styles=styles, notes=grid_notes(frame)[:1])
+
+
+def _target(layer: RasterMap, reference: Raster | None, factor: int | None) -> tuple[Grid, str]:
+    if reference and not factor:
+        with RasterFile(reference) as file:
+            return file.grid, reference.name
+    if reference or not factor or factor < 1:
+        raise MapAgreementError(
+            tr(
+                "To disaggregate “{layer}”, give either a reference grid or a factor of 1 or more, "
+                "but not both.",
+                layer=layer.name,
+            )
+        )
+    return layer.file.grid.scaled(1 / factor, 1 / factor), layer.name
+
+
+def _storage(file: RasterFile, classes: Collection[int], has_gaps: bool) -> tuple[np.dtype, Any]:
+    """The file's own type and nodata value, unless they cannot hold the classes and the gaps."""
+    for dtype in map(np.dtype, (file.dtype, "int16", "int32", "float64")):
+        if not all(holds(dtype, cls) for cls in classes):
+            continue
+        if dtype.kind == "f":
+            declared = file.nodata is not None and file.nodata not in classes
+            return dtype, file.nodata if declared else np.nan
+        limits = np.iinfo(dtype)
+        spare = range(limits.min, limits.max) if limits.min else range(limits.max, -1, -1)
+        for nodata in itertools.chain([file.nodata], spare if has_gaps else [None]):
+            if not has_gaps if nodata is None else holds(dtype, nodata) and nodata not in classes:
+                return dtype, nodata
+    raise AssertionError("every class came from a type that holds it")
+
+
+def _values(
+    frame: Frame, layer: RasterMap, dtype: np.dtype, nodata: Any, window: Window
+) -> np.ndarray:
+    def stored(entry: Any) -> Any:
+        return entry if is_class(entry) and holds(dtype, entry) else nodata or 0
+
+    return frame.read(window, layer)[0].each(stored, dtype)

@@ -1,0 +1,166 @@
+"""Supercells: compact segments of similar cells, by SLIC."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+from osgeo import gdal, gdal_array
+
+from .core import colors
+from .core.distances import SlicSettings, segment_sums
+from .core.errors import Cancelled, MapAgreementError
+from .core.grid import Window
+from .core.language import tr
+from .core.legend import Marks, Patches
+from .core.pieces import painted, pieces
+from .core.result import Result
+from .core.scores import ratio
+from .core.slic import ROUNDS, Clusters, Tiles
+from .core.table import Shapes, Table
+from .raster.gdal_calls import checked
+from .raster.image import Image
+from .raster.outlines import Piece, join, trace
+from .raster.outputs import Outputs
+from .raster.runner import Runner
+from .raster.sources import FilePath, Raster
+
+# The image is held in memory, at about four bytes for each of cells × (bands + 6).
+MOST_VALUES = 500_000_000
+OVERHEAD_BANDS = 6
+STRIP_CELLS = 2**19
+
+
+def make_supercells(
+    raster: Raster,
+    settings: SlicSettings = SlicSettings(),
+    *,
+    output: FilePath | None = None,
+    polygons: bool = False,
+    runner: Runner = Runner(),
+) -> Result:
+    """Write ids from 1, with 0 for nodata. With `polygons`, the table "polygons" has band means."""
+    with Outputs([raster], runner, {"output": output}) as outputs, Image(raster, settings) as image:
+        grid, step = image.grid, settings.step
+        _check_size(image)
+        block = runner.block or image.block_for(1)
+        writer = outputs.raster("output", grid, block, "int32", 0) if "output" in outputs else None
+        # Always the same strips, so that sums are added up in the same order.
+        windows = grid.window.blocks(step * max(1, STRIP_CELLS // (step * grid.width)), grid.width)
+        stage = runner.part(0, 0.7 if polygons else 0.95)
+        labels = _cluster(image, windows, settings, stage.part(0, 0.75))
+        ids = _connected(labels, stage.part(0.75, 1))
+        del labels
+        count = int(ids.max())
+        if writer:
+            for window in grid.window.blocks(*block):
+                writer.write(window, ids[window.slices])
+        tables = {}
+        if polygons:
+            table = _polygons(image, ids, windows, runner.part(0.7, 1))
+            tables["polygons"] = lambda: table
+        outputs.finish({})
+    return Result(
+        {"count": count}, tables, {"output": Patches(count), "polygons": Marks(colors.YELLOW)}
+    )
+
+
+def _check_size(image: Image) -> None:
+    most = MOST_VALUES // (len(image.measured) + OVERHEAD_BANDS)
+    if image.grid.window.cells > most:
+        raise MapAgreementError(
+            tr(
+                "“{layer}” has {cells:,} cells, and supercells are made in memory, which allows "
+                "{most:,} with {bands} bands. Clip it, resample it, or use fewer bands.",
+                layer=image.source.name,
+                cells=image.grid.window.cells,
+                most=most,
+                bands=len(image.measured),
+            )
+        )
+
+
+def _cluster(
+    image: Image, windows: list[Window], settings: SlicSettings, runner: Runner
+) -> np.ndarray:
+    strips = [
+        strip for _, strip in runner.part(0, 0.1).map(partial(_tiles, image, settings), windows)
+    ]
+    clusters = Clusters(strips, settings)
+    if np.isnan(clusters.centres.rows).all():
+        raise image.all_empty()
+    for done in range(ROUNDS):
+        stage = runner.part(*(0.1 + 0.9 * (done + end) / ROUNDS for end in (0, 1)))
+        if settings.adaptive:
+            clusters.compactness = image.adapted_compactness(
+                clusters.centres, windows, stage.part(0, 0)
+            )
+        if done == ROUNDS - 1:
+            break
+        for _, found in stage.map(partial(_sums, clusters, settings), strips):
+            clusters.add(*found)
+        clusters.move()
+    return np.concatenate(
+        [labels for _, labels in stage.map(partial(_labels, clusters, settings), strips)]
+    )
+
+
+def _tiles(image: Image, settings: SlicSettings, window: Window) -> Tiles:
+    return Tiles.of(window, *image.values(window), settings)
+
+
+def _sums(
+    clusters: Clusters, settings: SlicSettings, strip: Tiles
+) -> tuple[np.ndarray, np.ndarray]:
+    candidates = clusters.candidates(strip)
+    return candidates.numbers, strip.sums(candidates, settings)
+
+
+def _labels(clusters: Clusters, settings: SlicSettings, strip: Tiles) -> np.ndarray:
+    return strip.labels(clusters.candidates(strip), settings)
+
+
+def _connected(labels: np.ndarray, runner: Runner) -> np.ndarray:
+    """Merge pieces under a quarter of the mean size into a neighbour, and number what is left."""
+    sizes = np.bincount(labels.ravel() + 1)[1:]
+    smallest = int(np.ceil(sizes[sizes > 0].mean() / 4))
+    cells, valid = gdal_array.OpenArray(labels), gdal_array.OpenArray((labels >= 0).view(np.uint8))
+    sieved = gdal_array.OpenArray(merged := labels.copy())
+
+    def carry_on(done: float, *_: object) -> bool:
+        runner.progress(done)
+        return not runner.cancelled()
+
+    bands = cells.GetRasterBand(1), valid.GetRasterBand(1), sieved.GetRasterBand(1)
+    checked(Cancelled, gdal.SieveFilter, *bands, smallest, 4, callback=carry_on)
+    sieved.FlushCache()
+    runs = pieces(merged)
+    return painted(runs, runs.owners.astype(np.int32) + 1, labels.shape, background=0)
+
+
+def _polygons(image: Image, ids: np.ndarray, windows: list[Window], runner: Runner) -> Table:
+    count = int(ids.max())
+    sums, outlines = np.zeros((1 + len(image.measured), count + 1)), []
+    for _, (found, traced) in runner.part(0, 0.7).map(
+        partial(_describe, image, count), [(w, ids[w.slices]) for w in windows]
+    ):
+        sums += found
+        outlines += traced
+    shapes = join(outlines, image.grid, runner.part(0.7, 1))
+    means = {
+        f"band_{band}": ratio(total, sums[0])[1:] for band, total in zip(image.measured, sums[1:])
+    }
+    return Table.of(
+        {"id": np.arange(1, count + 1), "cells": sums[0, 1:].astype(np.int64), **means},
+        Shapes([shapes[index] for index in range(count)], image.grid.crs),
+    )
+
+
+def _describe(
+    image: Image, count: int, work: tuple[Window, np.ndarray]
+) -> tuple[np.ndarray, list[Piece]]:
+    window, ids = work
+    values, _ = image.values(window)
+    return segment_sums(ids.ravel(), count + 1, *values.reshape(len(values), -1)), trace(
+        window, ids - 1, image.grid.window
+    )
