@@ -1,0 +1,37 @@
+"""What QGIS calls to load and unload the plugin, with or without a GUI."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from qgis.core import QgsApplication
+from qgis.PyQt.QtCore import QCoreApplication, QLocale, QTranslator
+
+from ..algorithms.core.language import use_translator
+from .provider import Provider
+
+TRANSLATIONS = Path(__file__).parents[1] / "i18n"
+
+
+class MapAgreementPlugin:
+    def __init__(self) -> None:
+        self.provider: Provider | None = None
+        self._translator = QTranslator()
+
+    def initProcessing(self) -> None:
+        if self.provider:
+            return
+        if self._translator.load(QLocale(QgsApplication.locale()), "", "", str(TRANSLATIONS)):
+            QCoreApplication.installTranslator(self._translator)
+        use_translator(lambda text: QCoreApplication.translate("MapAgreement", text.encode()))
+        self.provider = Provider()
+        QgsApplication.processingRegistry().addProvider(self.provider)
+
+    def initGui(self) -> None:
+        self.initProcessing()
+
+    def unload(self) -> None:
+        if self.provider:
+            QgsApplication.processingRegistry().removeProvider(self.provider)
+        self.provider = None
+        QCoreApplication.removeTranslator(self._translator)

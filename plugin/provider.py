@@ -1,0 +1,67 @@
+"""The Processing provider, and the list of its tools."""
+
+from __future__ import annotations
+
+from qgis.core import QgsProcessingProvider
+from qgis.PyQt.QtGui import QIcon
+
+from ..algorithms.raster.provenance import version
+from ..algorithms.raster.writer import FORMATS
+from .tool import ICONS
+from .tools.balancedmatch import BalancedMatch
+from .tools.classtable import MakeClassTable
+from .tools.compare import Compare
+from .tools.confusionsurface import ConfusionSurface
+from .tools.disaggregate import Disaggregate
+from .tools.focalpyramid import FocalPyramid
+from .tools.hotspots import Hotspots
+from .tools.matchscore import MatchScore
+from .tools.pointaccuracy import PointAccuracy
+from .tools.pyramidslice import PyramidSlice
+from .tools.statusmap import StatusMap
+from .tools.supercelldiagnostics import SupercellDiagnostics
+from .tools.supercells import Supercells
+from .tools.uncertainty import Uncertainty
+from .tools.zones import Zones
+
+TOOLS = (
+    Compare,
+    MatchScore,
+    BalancedMatch,
+    StatusMap,
+    ConfusionSurface,
+    PointAccuracy,
+    FocalPyramid,
+    PyramidSlice,
+    Zones,
+    Hotspots,
+    MakeClassTable,
+    Disaggregate,
+    Uncertainty,
+    Supercells,
+    SupercellDiagnostics,
+)
+
+
+class Provider(QgsProcessingProvider):
+    def id(self) -> str:
+        return "mapagreement"
+
+    def name(self) -> str:
+        return "Map Agreement"
+
+    def versionInfo(self) -> str:
+        return version()
+
+    def icon(self) -> QIcon:
+        return QIcon(self.svgIconPath())
+
+    def svgIconPath(self) -> str:
+        return str(ICONS / "plugin.svg")
+
+    def supportedOutputRasterLayerExtensions(self) -> list[str]:
+        return [extension.lstrip(".") for extension in FORMATS]
+
+    def loadAlgorithms(self) -> None:
+        for tool in TOOLS:
+            self.addAlgorithm(tool())

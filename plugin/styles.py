@@ -1,0 +1,170 @@
+"""Styles as QML, which goes beside a file and onto the layer that Processing loads."""
+
+from __future__ import annotations
+
+import numpy as np
+from qgis.core import (
+    QgsColorRampShader,
+    QgsFillSymbol,
+    QgsGraduatedSymbolRenderer,
+    QgsMapLayer,
+    QgsMarkerSymbol,
+    QgsPalettedRasterRenderer,
+    QgsPalLayerSettings,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingLayerPostProcessorInterface,
+    QgsRasterRenderer,
+    QgsRasterShader,
+    QgsReadWriteContext,
+    QgsRendererRange,
+    QgsSingleBandPseudoColorRenderer,
+    QgsSingleSymbolRenderer,
+    QgsVectorLayerSimpleLabeling,
+)
+from qgis.PyQt.QtGui import QColor
+from qgis.PyQt.QtXml import QDomDocument, QDomElement
+
+from ..algorithms.core.colors import class_color, to_hex
+from ..algorithms.core.language import tr
+from ..algorithms.core.legend import Legend, Marks, Patches, Ramp, Style
+
+GRADES = 10
+MOST_PATCH_COLORS = 4096
+
+
+def raster_qml(style: Style) -> str:
+    document, root = _document("Symbology")
+    pipe = root.appendChild(document.createElement("pipe")).toElement()
+    _raster_renderer(style).writeXml(document, pipe)
+    return document.toString()
+
+
+def vector_qml(style: Style, points: bool) -> str:
+    document, root = _document("Symbology|Labeling")
+    renderer = _graduated(style) if isinstance(style, Ramp) else _marks(style, points)
+    root.appendChild(renderer.save(document, QgsReadWriteContext()))
+    if isinstance(style, Marks) and style.label_field:
+        root.setAttribute("labelsEnabled", "1")
+        root.appendChild(_labels(style.label_field).save(document, QgsReadWriteContext()))
+    return document.toString()
+
+
+def _document(categories: str) -> tuple[QDomDocument, QDomElement]:
+    document = QDomDocument("qgis")
+    root = document.appendChild(document.createElement("qgis")).toElement()
+    root.setAttribute("version", "3.22.0")
+    root.setAttribute("styleCategories", categories)
+    return document, root
+
+
+def _color(color: str) -> QColor:
+    return QColor(color) if color else QColor(255, 255, 255, 0)
+
+
+def _raster_renderer(style: Style) -> QgsRasterRenderer:
+    if isinstance(style, Ramp):
+        return _shaded(
+            style.band,
+            [(stop, color, f"{stop:.2g}") for stop, color in zip(style.stops, style.colors)],
+        )
+    if isinstance(style, Patches):
+        stops = np.unique(np.linspace(1, max(style.count, 2), MOST_PATCH_COLORS).round()).tolist()
+        return _shaded(
+            1, [(stop, class_color(7 * index % 97), "") for index, stop in enumerate(stops)]
+        )
+    assert isinstance(style, Legend)
+    if any(swatch.values > 1 for swatch in style.swatches):
+        return _shaded(
+            1, [(s.value + s.values - 1, s.color, s.label) for s in style.swatches], discrete=True
+        )
+    classes = [
+        QgsPalettedRasterRenderer.Class(s.value, _color(s.color), s.label) for s in style.swatches
+    ]
+    return QgsPalettedRasterRenderer(None, 1, classes)
+
+
+def _shaded(
+    band: int, stops: list[tuple[float, str, str]], discrete: bool = False
+) -> QgsRasterRenderer:
+    low, high = 0 if discrete else stops[0][0], stops[-1][0]
+    ramp = QgsColorRampShader(low, high)
+    ramp.setColorRampType("DISCRETE" if discrete else "INTERPOLATED")
+    ramp.setColorRampItemList(
+        [
+            QgsColorRampShader.ColorRampItem(value, _color(color), label)
+            for value, color, label in stops
+        ]
+    )
+    ramp.setSourceColorRamp(ramp.createColorRamp())
+    shader = QgsRasterShader(low, high)
+    shader.setRasterShaderFunction(ramp)
+    renderer = QgsSingleBandPseudoColorRenderer(None, band)
+    renderer.setClassificationMin(low)
+    renderer.setClassificationMax(high)
+    renderer.setShader(shader)
+    return renderer
+
+
+def _graduated(ramp: Ramp) -> QgsGraduatedSymbolRenderer:
+    edges = np.linspace(ramp.low, ramp.high, GRADES + 1).round(6)
+    colors = ramp.paint((edges[:-1] + edges[1:]) / 2)[:3].T.tolist()
+    grades = [
+        [low, high, tr("{low:g} to {high:g}", low=low, high=high)]
+        for low, high in zip(edges.tolist(), edges[1:].tolist())
+    ]
+    if ramp.low < 0:  # A diverging ramp has no natural ends.
+        grades[0] = [-1e9, edges[1], tr("below {high:g}", high=edges[1])]
+        grades[-1] = [edges[-2], 1e9, tr("above {low:g}", low=edges[-2])]
+    outline = {"outline_color": "#505050", "outline_width": "0.1"}
+    ranges = [
+        QgsRendererRange(
+            low, high, QgsFillSymbol.createSimple({"color": to_hex(*color), **outline}), label
+        )
+        for (low, high, label), color in zip(grades, colors)
+    ]
+    return QgsGraduatedSymbolRenderer(ramp.field, ranges)
+
+
+def _marks(style: Style, points: bool) -> QgsSingleSymbolRenderer:
+    assert isinstance(style, Marks)
+    if points:
+        return QgsSingleSymbolRenderer(
+            QgsMarkerSymbol.createSimple(
+                {"color": style.color, "outline_color": "white", "size": "2.6"}
+            )
+        )
+    wash = QColor(style.color)
+    wash.setAlphaF(style.wash)
+    symbol = QgsFillSymbol.createSimple({"outline_color": style.color, "outline_width": "0.3"})
+    symbol.setColor(wash)
+    return QgsSingleSymbolRenderer(symbol)
+
+
+def _labels(field: str) -> QgsVectorLayerSimpleLabeling:
+    settings = QgsPalLayerSettings()
+    settings.fieldName, settings.dist = field, 1.5
+    text = settings.format()
+    text.buffer().setEnabled(True)
+    settings.setFormat(text)
+    return QgsVectorLayerSimpleLabeling(settings)
+
+
+class Styler(QgsProcessingLayerPostProcessorInterface):
+    """Processing ignores a style beside a file, and runs only post-processors that stay alive."""
+
+    waiting: set[Styler] = set()  # noqa: RUF012
+
+    def __init__(self, qml: str) -> None:
+        super().__init__()
+        self._qml = qml
+        self.waiting.add(self)
+
+    def postProcessLayer(
+        self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+    ) -> None:
+        document = QDomDocument()
+        document.setContent(self._qml)
+        layer.importNamedStyle(document)
+        layer.triggerRepaint()
+        self.waiting.discard(self)

@@ -1,0 +1,150 @@
+"""What all tools share: running one job, and handing its result back to QGIS."""
+
+from __future__ import annotations
+
+import html
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from qgis.core import (
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingException,
+    QgsProcessingFeedback,
+    QgsProcessingOutputNumber,
+    QgsProcessingParameterDefinition,
+)
+from qgis.PyQt.QtGui import QIcon
+
+from ..algorithms import MapAgreementError, Result, Runner
+from ..algorithms.core.language import tr
+from ..algorithms.core.measures import measures
+from . import parameters as declare
+from .compat import thread_limit
+from .destinations import Destinations
+from .inputs import Inputs, is_delimited_file
+
+ICONS = Path(__file__).parents[1] / "icons"
+
+
+class About(NamedTuple):
+    """`help` is plain text, with a blank line between paragraphs."""
+
+    title: str
+    tags: str
+    help: str
+
+
+class Tool(QgsProcessingAlgorithm):
+    """A tool gives its `ID`, its `GROUP`, its `SCORES`, and the three methods below."""
+
+    ID = ""
+    GROUP = ""
+    SCORES: tuple[str, ...] = ()
+
+    def about(self) -> About:
+        raise NotImplementedError
+
+    def parameters(self) -> Iterable[QgsProcessingParameterDefinition]:
+        raise NotImplementedError
+
+    def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:
+        raise NotImplementedError
+
+    def createInstance(self) -> Tool:
+        return type(self)()
+
+    def name(self) -> str:
+        return self.ID
+
+    def displayName(self) -> str:
+        return self.about().title
+
+    def groupId(self) -> str:
+        return self.GROUP
+
+    def group(self) -> str:
+        return {
+            "compare": tr("Compare maps"),
+            "locate": tr("Find where and at what scale"),
+            "prepare": tr("Prepare maps"),
+            "unreferenced": tr("Judge without a reference"),
+        }[self.GROUP]
+
+    def tags(self) -> list[str]:
+        return self.about().tags.split(",")
+
+    def icon(self) -> QIcon:
+        return QIcon(self.svgIconPath())
+
+    def svgIconPath(self) -> str:
+        return str(ICONS / f"{self.GROUP}.svg")
+
+    def shortDescription(self) -> str:
+        return self.about().help.partition(". ")[0] + "."
+
+    def shortHelpString(self) -> str:
+        known = measures()
+        paragraphs = [html.escape(text, quote=False) for text in self.about().help.split("\n\n")]
+        paragraphs += [f"<b>{known[name].title}.</b> {known[name].meaning}" for name in self.SCORES]
+        return "\n".join(paragraphs)
+
+    def initAlgorithm(self, config: dict[str, Any] | None = None) -> None:
+        for parameter in self.parameters():
+            self.addParameter(parameter)
+        if set(self.SCORES) - {"count"}:
+            self.addParameter(declare.table("SUMMARY", tr("Scores")))
+        known = measures()
+        for name in self.SCORES:
+            self.addOutput(QgsProcessingOutputNumber(name.upper(), known[name].title))
+
+    def checkParameterValues(
+        self, parameters: dict[str, Any], context: QgsProcessingContext
+    ) -> tuple[bool, str]:
+        # We read delimited files ourselves, also those that QGIS cannot open as a layer.
+        checked = {
+            name: value
+            for name, value in parameters.items()
+            if not (name.endswith("_CLASSES") and is_delimited_file(value))
+        }
+        return super().checkParameterValues(checked, context)
+
+    def prepareAlgorithm(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+    ) -> bool:
+        # Layers belong to this thread, so all that the job needs of them is copied here.
+        self._inputs = Inputs(self, parameters, context, feedback)
+        return True
+
+    def processAlgorithm(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+    ) -> dict[str, Any]:
+        runner = Runner(
+            threads=thread_limit(context),
+            progress=lambda done: feedback.setProgress(100 * done),
+            cancelled=feedback.isCanceled,
+        )
+        try:
+            with (
+                self._inputs as inputs,
+                Destinations(self, parameters, context, inputs, runner) as outputs,
+            ):
+                result = self.job(inputs, outputs, runner)
+                outputs.write(result)
+        except MapAgreementError as error:
+            raise QgsProcessingException(str(error)) from None
+        for warning in result.warnings:
+            feedback.pushWarning(warning)
+        for line in (*result.lines(), *result.notes):
+            feedback.pushInfo(line)
+        return {
+            **outputs.announce(result),
+            **{name.upper(): result.scores.get(name) for name in self.SCORES},
+        }

@@ -1,0 +1,62 @@
+"""Compare two maps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...algorithms import Result, Runner, compare
+from ...algorithms.core.language import tr
+from ...algorithms.core.measures import BALANCED, COUNTS, MATCH, PRESENCE
+from .. import parameters as declare
+from ..destinations import Destinations
+from ..inputs import Inputs
+from ..tool import About, Tool
+
+
+class Compare(Tool):
+    ID = "compare"
+    GROUP = "compare"
+    SCORES = (
+        *MATCH,
+        *BALANCED,
+        "kappa",
+        "mcc",
+        "quantity",
+        "exchange",
+        "shift",
+        "match_ceiling",
+        *PRESENCE,
+        *COUNTS,
+    )
+
+    def about(self) -> About:
+        return About(
+            tr("Compare two maps"),
+            tr("accuracy,agreement,validation,report,confusion matrix,kappa,land cover,change"),
+            tr(
+                "Compares two maps and writes every score, the match map and a report. Start "
+                "here: two layers and Run are enough.\n\n"
+                "The maps may be rasters or polygons, and may differ in cell size and CRS. If "
+                "their legends differ, give class tables under the advanced parameters.\n\n"
+                "Name the present classes to add precision, recall and F1 for a question such "
+                "as wet or dry. The other scores still compare class by class."
+            ),
+        )
+
+    def parameters(self) -> Iterator[declare.Parameter]:
+        yield from declare.pair()
+        yield declare.present()
+        yield declare.report()
+        yield declare.raster_output("OUTPUT", tr("Match map"))
+        yield from declare.matrix_and_classes()
+        yield declare.file_output("JSON", tr("Report as JSON"), "JSON files (*.json)", on=False)
+
+    def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:
+        return compare(
+            inputs.pair(),
+            present=inputs["PRESENT"],
+            output=outputs["OUTPUT"],
+            report=outputs["REPORT"],
+            json=outputs["JSON"],
+            runner=runner,
+        )

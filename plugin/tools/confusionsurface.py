@@ -1,0 +1,52 @@
+"""Confusion surface."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...algorithms import Result, Runner, confusion_surface
+from ...algorithms.core.language import tr
+from ...algorithms.core.measures import COUNTS, PRESENCE
+from .. import parameters as declare
+from ..destinations import Destinations
+from ..inputs import Inputs
+from ..tool import About, Tool
+
+
+class ConfusionSurface(Tool):
+    ID = "confusionsurface"
+    GROUP = "compare"
+    SCORES = (*PRESENCE, *COUNTS)
+
+    def about(self) -> About:
+        return About(
+            tr("Confusion surface"),
+            tr("presence,absence,precision,recall,f1,csi,flood,wetland,contingency"),
+            tr(
+                "Maps where two layers agree that something is present, and where only one "
+                "shows it. Use it for wetlands, floods, habitats and other questions of yes or "
+                "no.\n\n"
+                "The presence surface has 0 for both absent, 1 for reference only, 2 for "
+                "prediction only, 3 for both present and 4 for unpredicted. The class surface "
+                "has a code for each pair of classes, which the matrix lists.\n\n"
+                "If no class is named and neither map has a class 0, there is no presence "
+                "question: both outputs are then the class surface, and the presence scores are "
+                "null."
+            ),
+        )
+
+    def parameters(self) -> Iterator[declare.Parameter]:
+        yield from declare.pair()
+        yield declare.present()
+        yield declare.raster_output("OUTPUT", tr("Presence surface"))
+        yield declare.raster_output("OUTPUT_CLASSES", tr("Class surface"), on=False)
+        yield from declare.matrix_and_classes()
+
+    def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:
+        return confusion_surface(
+            inputs.pair(),
+            present=inputs["PRESENT"],
+            output=outputs["OUTPUT"],
+            output_classes=outputs["OUTPUT_CLASSES"],
+            runner=runner,
+        )

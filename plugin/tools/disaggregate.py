@@ -1,0 +1,55 @@
+"""Disaggregate."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...algorithms import Result, Runner, disaggregate
+from ...algorithms.core.language import tr
+from .. import parameters as declare
+from ..destinations import Destinations
+from ..inputs import Inputs
+from ..tool import About, Tool
+
+
+class Disaggregate(Tool):
+    ID = "disaggregate"
+    GROUP = "prepare"
+
+    def about(self) -> About:
+        return About(
+            tr("Disaggregate"),
+            tr("resample,align,warp,nearest,majority,resolution"),
+            tr(
+                "Writes a raster on the grid of another, or with each cell split by a factor. "
+                "Values, data type and colours are kept.\n\n"
+                "Use it when you want the aligned raster itself. The other tools align their "
+                "maps as they read them, and do not need it."
+            ),
+        )
+
+    def parameters(self) -> Iterator[declare.Parameter]:
+        yield declare.raster("PREDICTED", tr("Raster to disaggregate"))
+        yield declare.raster("REFERENCE", tr("Raster whose grid to match"), optional=True)
+        yield declare.integer(
+            "FACTOR",
+            tr("Or a factor"),
+            None,
+            tr("Each cell is split this many times, across and down."),
+        )
+        yield declare.area()
+        yield declare.resampling()
+        yield declare.advanced(declare.integer("PREDICTED_BAND", tr("Band"), 1))
+        yield declare.raster_output("OUTPUT", tr("Disaggregated map"))
+
+    def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:
+        return disaggregate(
+            inputs.raster("PREDICTED", inputs["PREDICTED_BAND"]),
+            reference=inputs.raster("REFERENCE"),
+            factor=inputs["FACTOR"],
+            area=inputs.polygons("AREA"),
+            majority=inputs["RESAMPLING"] == 1,
+            operations=inputs.operations,
+            output=outputs["OUTPUT"],
+            runner=runner,
+        )

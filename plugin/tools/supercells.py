@@ -1,0 +1,46 @@
+"""Supercells."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...algorithms import Result, Runner, make_supercells
+from ...algorithms.core.language import tr
+from .. import parameters as declare
+from ..destinations import Destinations
+from ..inputs import Inputs
+from ..tool import About, Tool
+
+
+class Supercells(Tool):
+    ID = "supercells"
+    GROUP = "unreferenced"
+    SCORES = ("count",)
+
+    def about(self) -> About:
+        return About(
+            tr("Supercells"),
+            tr("slic,superpixel,segmentation,obia,regions"),
+            tr(
+                "Cuts a raster of any number of bands into compact segments of similar cells, "
+                "by SLIC. Use them as zones, or as objects to classify.\n\n"
+                "The same input always gives the same segments. Each is in one piece, and cells "
+                "that are empty in any band belong to none. The raster is held in memory, which "
+                "allows 55 million cells of three bands."
+            ),
+        )
+
+    def parameters(self) -> Iterator[declare.Parameter]:
+        yield declare.raster("INPUT", tr("Raster"))
+        yield from declare.slic()
+        yield declare.raster_output("OUTPUT", tr("Supercell ids"))
+        yield declare.table("POLYGONS", tr("Supercells"), declare.POLYGONS)
+
+    def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:
+        return make_supercells(
+            inputs.raster("INPUT"),
+            inputs.slic(),
+            output=outputs["OUTPUT"],
+            polygons="POLYGONS" in outputs,
+            runner=runner,
+        )

@@ -1,0 +1,80 @@
+"""Classification uncertainty."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...algorithms import Result, Runner, measure_uncertainty
+from ...algorithms.core.language import tr
+from .. import parameters as declare
+from ..destinations import Destinations
+from ..inputs import Inputs
+from ..tool import About, Tool
+
+
+class Uncertainty(Tool):
+    ID = "uncertainty"
+    GROUP = "unreferenced"
+    SCORES = ("mqs", "slope", "intercept", "r2")
+
+    def about(self) -> About:
+        return About(
+            tr("Classification uncertainty"),
+            tr("probability,entropy,quadratic score,confidence,soft classification"),
+            tr(
+                "Maps how unsure a classifier is, from a raster with a band of probabilities "
+                "for each class. They may be shares, percentages or scaled integers. A single "
+                "band is one class against the rest.\n\n"
+                "Use it to find doubtful places without a reference. With one, it also fits "
+                "accuracy against the quadratic score, to show whether the classifier's "
+                "confidence can be trusted."
+            ),
+        )
+
+    def parameters(self) -> Iterator[declare.Parameter]:
+        yield declare.raster("INPUT", tr("Class probabilities"))
+        yield declare.map_layer("REFERENCE", tr("Reference map"), optional=True)
+        yield declare.class_field("REFERENCE_FIELD", tr("Class field of reference polygons"))
+        yield declare.area()
+        yield declare.advanced(
+            declare.text(
+                "BAND_ORDER",
+                tr("Class of each band, such as 10,20,30"),
+                tr(
+                    "Without it, band 1 is class 1, and so on, unless the bands are named after "
+                    "classes."
+                ),
+            )
+        )
+        yield declare.advanced(
+            declare.number(
+                "CERTAIN",
+                tr("Value for certainty in a single band"),
+                None,
+                tr(
+                    "Without it, the first of 1, 100, 255, 1000, 10000 and 65535 that no cell "
+                    "exceeds."
+                ),
+            )
+        )
+        yield from declare.reading_of("REFERENCE", tr("Reference"))
+        yield declare.report()
+        yield declare.raster_output("OUTPUT", tr("Quadratic score"))
+        yield declare.raster_output("OUTPUT_ENTROPY", tr("Entropy"), on=False)
+        yield declare.raster_output("OUTPUT_CLASS", tr("Most likely class"), on=False)
+        yield declare.table("CLASSES", tr("Uncertainty by class"))
+
+    def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:
+        return measure_uncertainty(
+            inputs.raster("INPUT"),
+            reference=inputs.map("REFERENCE"),
+            area=inputs.polygons("AREA"),
+            classes=inputs["BAND_ORDER"].split(",") if inputs["BAND_ORDER"] else (),
+            certain=inputs["CERTAIN"],
+            operations=inputs.operations,
+            output=outputs["OUTPUT"],
+            output_entropy=outputs["OUTPUT_ENTROPY"],
+            output_class=outputs["OUTPUT_CLASS"],
+            report=outputs["REPORT"],
+            runner=runner,
+        )

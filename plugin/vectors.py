@@ -1,0 +1,175 @@
+"""A QGIS vector layer as plain polygons, points or a class table."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsCategorizedSymbolRenderer,
+    QgsFeature,
+    QgsFeatureRequest,
+    QgsProcessingFeatureSource,
+    QgsProcessingFeedback,
+    QgsProviderRegistry,
+    QgsVectorLayer,
+    QgsWkbTypes,
+)
+
+from ..algorithms import (
+    Cancelled,
+    ClassTable,
+    MapAgreementError,
+    Points,
+    Polygons,
+    class_table_from_rows,
+    read_class_table,
+)
+from ..algorithms.core.classes import Look, as_value
+from ..algorithms.core.language import tr
+from ..algorithms.raster.sources import find_field
+from ..algorithms.raster.wkb import not_a_map
+from .compat import attribute_value, wkt_of
+
+DELIMITED = (".csv", ".tsv", ".txt")
+_FEATURES_BETWEEN_CHECKS = 1024
+
+
+class VectorSnapshot:
+    """Taken on the layer's thread, and usable on any. `source` honours filters and selections."""
+
+    def __init__(
+        self,
+        layer: QgsVectorLayer,
+        source: QgsProcessingFeatureSource,
+        name: str,
+        feedback: QgsProcessingFeedback,
+    ) -> None:
+        self.source, self.name, self.crs, self._feedback = source, name, layer.crs(), feedback
+        self._geometry_type, self._filter = layer.geometryType(), layer.subsetString()
+        self._is_as_saved = not (self._filter or layer.isModified())
+        parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
+        self.path: str = parts.get("path") or ""
+        self._table: str = parts.get("layerName") or ""
+        if (
+            not self._table
+            and layer.providerType() == "ogr"
+            and Path(self.path).suffix.lower() == ".gpkg"
+        ):
+            tables = (
+                QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(self.path)
+            )
+            self._table = next(
+                (
+                    each.name()
+                    for each in tables
+                    if each.layerNumber() == (parts.get("layerId") or 0)
+                ),
+                "",
+            )
+        self._styled_field, self._looks = _style_looks(layer.renderer())
+
+    def polygons(
+        self, field: str = "", features: Iterable[QgsFeature] | None = None, **options: Any
+    ) -> Polygons:
+        """`features` are this layer's, where the caller has read them already."""
+        kinds = QgsWkbTypes.GeometryType
+        if self._geometry_type not in (kinds.PolygonGeometry, kinds.UnknownGeometry):
+            raise not_a_map(self.name)
+        names = self.source.fields().names()
+        field = field and find_field(field, names, self.name)
+        index = names.index(field) if field else None
+        geometries, values = [], []
+        for feature in (
+            self.features([] if index is None else [index]) if features is None else features
+        ):
+            geometries.append(feature.geometry().asWkb().data())
+            if field:
+                values.append(attribute_value(feature.attribute(index)))
+        return Polygons.from_wkb(
+            geometries,
+            values if field else None,
+            name=self.name,
+            crs=wkt_of(self.crs),
+            looks=self._looks_of(field),
+            path=self.path,
+            field=field,
+            fields=tuple(names),
+            filter=self._filter,
+            **options,
+        )
+
+    def points(self, field: str, classes: ClassTable | None) -> Points:
+        if self._geometry_type != QgsWkbTypes.GeometryType.PointGeometry:
+            raise MapAgreementError(
+                tr("“{layer}” does not hold points. Use a point layer.", layer=self.name)
+            )
+        field = find_field(field, self.source.fields().names(), self.name)
+        rows = [
+            (x, y, attribute_value(feature[field]))
+            for feature in self.features()
+            for x, y in [(point.x(), point.y()) for point in feature.geometry().vertices()]
+            or [(math.nan, math.nan)]
+        ]
+        x, y, values = zip(*rows) if rows else ((), (), ())
+        return Points(
+            x,
+            y,
+            values,
+            wkt_of(self.crs),
+            classes,
+            self.name,
+            self._looks_of(field),
+            self.path,
+            field,
+        )
+
+    def class_table(self) -> ClassTable:
+        # QGIS drops columns under a title row, so delimited files are read as they are.
+        if self._is_as_saved and Path(self.path).suffix.lower() in DELIMITED:
+            return read_class_table(self.path)
+        names = self.source.fields().names()
+        header = [] if all(re.fullmatch(r"Field\d+", name) for name in names) else [names]
+        rows = (
+            [*map(attribute_value, feature.attributes())]
+            for feature in self.features(geometry=False)
+        )
+        return class_table_from_rows([*header, *rows], self.name, self.path)
+
+    def reads(self, database: Path, table: str) -> bool:
+        """Whether this layer is that table of a GeoPackage."""
+        return Path(self.path).resolve() == database and self._table.casefold() == table.casefold()
+
+    def features(
+        self, attributes: list[int] | None = None, geometry: bool = True
+    ) -> Iterator[QgsFeature]:
+        request = QgsFeatureRequest()
+        if attributes is not None:
+            request.setSubsetOfAttributes(attributes)
+        if not geometry:
+            request.setFlags(QgsFeatureRequest.Flag.NoGeometry)
+        for count, feature in enumerate(self.source.getFeatures(request)):
+            if count % _FEATURES_BETWEEN_CHECKS == 0 and self._feedback.isCanceled():
+                raise Cancelled(tr("Cancelled."))
+            yield feature
+
+    def _looks_of(self, field: str) -> dict[Any, Look]:
+        return self._looks if field == self._styled_field else {}
+
+
+def _style_looks(renderer: Any) -> tuple[str, dict[Any, Look]]:
+    """The field by which the style draws, and its label and colour for each value."""
+    if not isinstance(renderer, QgsCategorizedSymbolRenderer):
+        return "", {}
+    looks = {}
+    for category in renderer.categories():
+        values = category.value()
+        for value in values if isinstance(values, list) else [values]:
+            looks[as_value(attribute_value(value))] = Look(
+                category.label(), category.symbol().color().name()
+            )
+    looks.pop(None, None)
+    return renderer.classAttribute().strip('"'), looks
