@@ -1,0 +1,56 @@
+import os
+
+import pytest
+
+from scripts.headless import ROOT, import_checkout
+
+os.environ["PROJ_NETWORK"] = "OFF"
+import_checkout()
+
+
+@pytest.fixture(scope="session")
+def plugin(qgis_app, qgis_processing):
+    from processing.gui import Postprocessing
+
+    import map_agreement
+
+    # As in any QGIS without a window, and in place of the stand-in that pytest-qgis puts there.
+    Postprocessing.iface = None
+    loaded = map_agreement.classFactory(None)
+    loaded.initProcessing()
+    yield loaded
+    loaded.unload()
+
+
+@pytest.fixture
+def run(plugin):
+    """Runs a tool through `processing.run`. The results have the log under "log"."""
+    from qgis.core import QgsProject
+
+    from support.running import run_tool
+
+    yield run_tool
+    QgsProject.instance().clear()
+
+
+@pytest.fixture(scope="session")
+def data():
+    """Public maps with published answers, which are kept beside the checkout."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        stop = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        stop("the public test maps are not in ../shared/data")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def in_own_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def importable(tmp_path_factory):
+    """A folder from which other processes can import `map_agreement`."""
+    folder = tmp_path_factory.mktemp("path")
+    (folder / "map_agreement").symlink_to(ROOT, target_is_directory=True)
+    return folder
