@@ -2,7 +2,7 @@
 PYTHON = scripts/with-qgis
 TOOLS = scripts/with-qgis --test-tools
 
-.PHONY: demo test lint bench zip install docs models translations
+.PHONY: demo test lint peers bench zip install docs models translations
 
 demo:
 	@$(PYTHON) -m scripts.demo build/demo
@@ -17,6 +17,11 @@ lint:
 	cd "$$(mktemp -d)" && ln -s "$(CURDIR)" map_agreement && \
 		map_agreement/$(TOOLS) -m mypy --config-file map_agreement/pyproject.toml \
 		-m map_agreement -p map_agreement.algorithms -p map_agreement.plugin
+
+peers:
+	sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); $$sudo apt-get update -q && \
+		$$sudo apt-get install -qy --no-install-recommends grass-core saga otb-bin gdal-bin time
+	python3 -m venv build/peers && build/peers/bin/pip install -q -r benchmarks/requirements.txt
 
 bench:
 	@$(PYTHON) -m benchmarks $(ARGS)

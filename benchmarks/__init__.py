@@ -1,0 +1,1 @@
+"""Speed and memory, beside peers and in the same run. Linux only."""
