@@ -63,7 +63,7 @@ def diagnose_supercells(
         Image(raster, settings) as image,
     ):
         grid = image.grid
-        block = runner.block or image.block_for(4 * len(image.measured))
+        block = image.block_for(4 + len(image.measured), runner)
         blocks = grid.window.blocks(*block)
         writer = "output" in outputs and outputs.raster(
             "output", grid, block, "float32", np.nan, BANDS

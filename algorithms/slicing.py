@@ -32,7 +32,7 @@ def pyramid_slice(
         number, found = _find_band(file, window, as_class(cls))
         title = file.band_names[number - 1]
         if "output" in outputs:
-            block = runner.block or file.block_for(1)
+            block = file.block_for(1, runner)
             writer = outputs.raster("output", file.grid, block, "float32", np.nan, [title])
             writer.tag(1, found.metadata())
             for part, values in runner.map(

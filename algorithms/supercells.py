@@ -29,6 +29,8 @@ from .raster.sources import FilePath, Raster
 MOST_VALUES = 500_000_000
 OVERHEAD_BANDS = 6
 STRIP_CELLS = 2**19
+# Square, so that few segments are cut.
+OUTLINED_BLOCK = (1024, 1024)
 
 
 def make_supercells(
@@ -43,7 +45,7 @@ def make_supercells(
     with Outputs([raster], runner, {"output": output}) as outputs, Image(raster, settings) as image:
         grid, step = image.grid, settings.step
         _check_size(image)
-        block = runner.block or image.block_for(1)
+        block = image.block_for(1, runner)
         writer = outputs.raster("output", grid, block, "int32", 0) if "output" in outputs else None
         # Always the same strips, so that sums are added up in the same order.
         windows = grid.window.blocks(step * max(1, STRIP_CELLS // (step * grid.width)), grid.width)
@@ -57,7 +59,7 @@ def make_supercells(
                 writer.write(window, ids[window.slices])
         tables = {}
         if polygons:
-            table = _polygons(image, ids, windows, runner.part(0.7, 1))
+            table = _polygons(image, ids, runner.part(0.7, 1))
             tables["polygons"] = lambda: table
         outputs.finish({})
     return Result(
@@ -138,7 +140,8 @@ def _connected(labels: np.ndarray, runner: Runner) -> np.ndarray:
     return painted(runs, runs.owners.astype(np.int32) + 1, labels.shape, background=0)
 
 
-def _polygons(image: Image, ids: np.ndarray, windows: list[Window], runner: Runner) -> Table:
+def _polygons(image: Image, ids: np.ndarray, runner: Runner) -> Table:
+    windows = image.grid.window.blocks(*(runner.block or OUTLINED_BLOCK))
     count = int(ids.max())
     sums, outlines = np.zeros((1 + len(image.measured), count + 1)), []
     for _, (found, traced) in runner.part(0, 0.7).map(

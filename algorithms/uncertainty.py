@@ -90,7 +90,7 @@ def measure_uncertainty(
         judge = _Judge(bands, frame, truth, _bands_by_class(bands, truth), codes, drawn)
 
         block, sampler = (
-            runner.block or file.block_for(2 * file.bands, frame.grid),
+            file.block_for(1 + file.bands, runner, frame.grid),
             Sampler(frame.grid),
         )
         storage = {

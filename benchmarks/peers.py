@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -162,12 +163,12 @@ def supercells() -> Iterator[Row]:
     image = data.image()
     settings = {"INPUT": image, "STEP": 20, "COMPACTNESS": 20}
 
-    def segmentation() -> Timing:
+    def segmentation(options: str = "") -> Timing:
         command(f"for b in 1 2 3; do gdal_translate -q -b $b {image} band$b.tif; done", 1)
         bands = "'band1.tif;band2.tif;band3.tif'"
         timing = command(
             f"saga_cmd imagery_segmentation 4 -FEATURES {bands} -SIZE 20 "
-            f"-REGULARIZATION 1 -MAX_ITERATIONS 10 -POLYGONS peer.shp",
+            f"{options} -POLYGONS peer.shp",
             1,
         )
         shapes = gdal.OpenEx("peer.shp")
@@ -176,6 +177,8 @@ def supercells() -> Iterator[Row]:
     # Segmentations differ, so only their counts are compared.
     timing = ours("supercells", **settings, OUTPUT="ours.tif", POLYGONS="ours.shp")
     yield Row(timing, timing.answer["COUNT"], "SAGA, with polygons", segmentation, 4, 0.25)
+    held = partial(segmentation, "-MAX_ITERATIONS 10")
+    yield Row(timing, timing.answer["COUNT"], "SAGA, held to our ten rounds", held, 2, 0.25)
     timing = ours("supercells", **settings, OUTPUT="ours.tif")
     yield Row(
         timing,
@@ -190,7 +193,7 @@ def supercells() -> Iterator[Row]:
 def rasterize(shapes: str) -> Timing:
     extent = f"-te {data.LEFT} {data.TOP - 10 * data.SIDE} {data.LEFT + 10 * data.SIDE} {data.TOP}"
     return command(
-        f"rm -f burnt.tif; gdal_rasterize -q -a code -tr 10 10 {extent} "
+        f"rm -f burnt.tif; gdal_rasterize -q -optim RASTER -a code -tr 10 10 {extent} "
         f"-ot Byte -a_nodata 0 {CO} {shapes} burnt.tif"
     )
 

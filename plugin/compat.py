@@ -36,7 +36,7 @@ def wkt_of(crs: QgsCoordinateReferenceSystem) -> str:
 
 def thread_limit(context: QgsProcessingContext) -> int | None:
     limit = context.maximumThreads() if Qgis.QGIS_VERSION_INT >= 33200 else -1
-    return next((each for each in (limit, QgsApplication.maxThreads()) if each > 0), None)
+    return min((each for each in (limit, QgsApplication.maxThreads()) if each > 0), default=None)
 
 
 def attribute_value(value: Any) -> int | float | str | datetime.date | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from qgis.core import (
+    QgsFeature,
     QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
@@ -123,7 +124,7 @@ class Inputs:
         layer = self.layers[name]
         if not isinstance(layer, VectorSnapshot):
             return self.raster(name), None
-        features = list(layer.features())
+        features = [*map(QgsFeature, layer.features())]
         return layer.polygons(features=features), Base(layer.source, features)
 
     def class_table(self, name: str) -> ClassTable | None:

@@ -25,7 +25,7 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtXml import QDomDocument, QDomElement
 
-from ..algorithms.core.colors import class_color, to_hex
+from ..algorithms.core.colors import class_color
 from ..algorithms.core.language import tr
 from ..algorithms.core.legend import Legend, Marks, Patches, Ramp, Style
 
@@ -108,7 +108,7 @@ def _shaded(
 
 def _graduated(ramp: Ramp) -> QgsGraduatedSymbolRenderer:
     edges = np.linspace(ramp.low, ramp.high, GRADES + 1).round(6)
-    colors = ramp.paint((edges[:-1] + edges[1:]) / 2)[:3].T.tolist()
+    colors = ramp.colors_at((edges[:-1] + edges[1:]) / 2)
     grades = [
         [low, high, tr("{low:g} to {high:g}", low=low, high=high)]
         for low, high in zip(edges.tolist(), edges[1:].tolist())
@@ -118,9 +118,7 @@ def _graduated(ramp: Ramp) -> QgsGraduatedSymbolRenderer:
         grades[-1] = [edges[-2], 1e9, tr("above {low:g}", low=edges[-2])]
     outline = {"outline_color": "#505050", "outline_width": "0.1"}
     ranges = [
-        QgsRendererRange(
-            low, high, QgsFillSymbol.createSimple({"color": to_hex(*color), **outline}), label
-        )
+        QgsRendererRange(low, high, QgsFillSymbol.createSimple({"color": color, **outline}), label)
         for (low, high, label), color in zip(grades, colors)
     ]
     return QgsGraduatedSymbolRenderer(ramp.field, ranges)

@@ -81,14 +81,14 @@ class VectorSnapshot:
             raise not_a_map(self.name)
         names = self.source.fields().names()
         field = field and find_field(field, names, self.name)
-        index = names.index(field) if field else None
+        index = names.index(field) if field else -1
         geometries, values = [], []
-        for feature in (
-            self.features([] if index is None else [index]) if features is None else features
-        ):
+        for feature in features or self.features([index] if field else []):
             geometries.append(feature.geometry().asWkb().data())
             if field:
-                values.append(attribute_value(feature.attribute(index)))
+                values.append(feature[index])
+        if not set(map(type, values)) <= {int, float, str}:
+            values = [*map(attribute_value, values)]
         return Polygons.from_wkb(
             geometries,
             values if field else None,
@@ -146,15 +146,19 @@ class VectorSnapshot:
     def features(
         self, attributes: list[int] | None = None, geometry: bool = True
     ) -> Iterator[QgsFeature]:
+        """One `QgsFeature`, filled anew each time: copy it to keep it."""
         request = QgsFeatureRequest()
         if attributes is not None:
             request.setSubsetOfAttributes(attributes)
         if not geometry:
             request.setFlags(QgsFeatureRequest.Flag.NoGeometry)
-        for count, feature in enumerate(self.source.getFeatures(request)):
-            if count % _FEATURES_BETWEEN_CHECKS == 0 and self._feedback.isCanceled():
-                raise Cancelled(tr("Cancelled."))
-            yield feature
+        feature, fetch = QgsFeature(), self.source.getFeatures(request).nextFeature
+        while not self._feedback.isCanceled():
+            for _ in range(_FEATURES_BETWEEN_CHECKS):
+                if not fetch(feature):
+                    return
+                yield feature
+        raise Cancelled(tr("Cancelled."))
 
     def _looks_of(self, field: str) -> dict[Any, Look]:
         return self._looks if field == self._styled_field else {}

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .classes import Entry
-from .counting import narrowest, run_heads, run_lengths, sum_by_key
+from .counting import look_up, narrowest, run_heads, run_lengths, sum_by_key
 from .pairs import Kind, PairBlock, positions
 
 
@@ -30,19 +30,19 @@ def share_of_block(block: PairBlock, coarse_rows: np.ndarray, coarse_cols: np.nd
         _phases(coarse_rows),
         _phases(coarse_cols),
     )
-    # Axes: place within a coarse cell down and across, then the coarse cell.
-    stack = block.codes.take(cols.ravel(), axis=1).take(rows.ravel(), axis=0)
-    stack = stack.reshape(*rows.shape, *cols.shape).transpose(0, 2, 1, 3)
-    seam = np.ones(stack.shape[2:], bool)
+    seam = np.ones((row_ids.size, col_ids.size), bool)
     seam[1:-1, 1:-1] = False
     # A coarse cell with one pair throughout loses nothing.
-    row, col = np.nonzero(seam | (stack != stack[0, 0]).any(axis=(0, 1)))
+    row, col = np.divmod(np.flatnonzero(seam | _mixed(block.codes, rows, cols)), col_ids.size)
 
     classes = list(dict.fromkeys(block.reference))
     own = np.where(block.kinds <= Kind.SAME, positions(block.reference, classes)[:, None] + 1, 0)
-    fine = block.spread(own.astype(narrowest(len(classes) + 1))).take(stack[:, :, row, col])
-    fine *= real_rows[:, None, row] & real_cols[None, :, col]
-    fine = np.ascontiguousarray(fine.reshape(-1, row.size))
+    cells = (rows * coarse_cols.size).take(row, axis=1)[:, None] + cols.take(col, axis=1)
+    fine = look_up(
+        block.spread(own.astype(narrowest(len(classes) + 1))), look_up(block.codes.ravel(), cells)
+    )
+    fine *= real_rows.take(row, axis=1)[:, None] & real_cols.take(col, axis=1)
+    fine = fine.reshape(-1, row.size)
 
     on_seam, dtype = seam[row, col], narrowest(len(fine) + 1)
     commonest = np.zeros(row.size, dtype)
@@ -61,6 +61,20 @@ def share_of_block(block: PairBlock, coarse_rows: np.ndarray, coarse_cols: np.nd
         col_ids[col[on_seam]],
         counts,
     )
+
+
+def _mixed(codes: np.ndarray, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
+    """The coarse cells that hold more than one code."""
+    by_row = codes.take(rows, axis=0)
+    changes = (by_row != by_row[0]).any(axis=0)
+    # Within the first fine row, a change counts unless a coarse cell starts there.
+    starts = np.zeros(codes.shape[1], bool)
+    starts[cols[0]] = True
+    changes |= run_heads(by_row[0]).reshape(changes.shape) & ~starts
+    row, col = np.divmod(np.flatnonzero(changes), starts.size)
+    mixed = np.zeros((rows.shape[1], cols.shape[1]), bool)
+    mixed[row, (np.cumsum(starts) - 1)[col]] = True
+    return mixed
 
 
 def _phases(coarse: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

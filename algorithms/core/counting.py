@@ -53,6 +53,11 @@ def tally(codes: np.ndarray, size: int, weights: np.ndarray | None = None) -> np
 
 def look_up(table: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """`table[codes]`, without the bounds check."""
+    in_twos = table.dtype == codes.dtype == np.uint8 and codes.size % 2 == 0
+    if in_twos and codes.size > 2**17:  # Twice as fast, once the table of twos has paid off.
+        full = np.resize(table, 256).astype(np.uint16)
+        twos = (full[:, None] << 8 | full).take(codes.ravel().view(np.uint16), mode="wrap")
+        return twos.view(np.uint8).reshape(codes.shape)
     return table.take(codes, mode="wrap")
 
 

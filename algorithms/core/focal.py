@@ -56,27 +56,27 @@ def window_scores(metric: str, sums: np.ndarray, drop: bool = False) -> np.ndarr
 
 
 def moments(metrics: Sequence[str], sums: np.ndarray, drop: bool) -> np.ndarray:
-    """For each metric, three totals that add up over blocks and from which `summarise` works."""
-    floats = sums.astype(float)
+    """For each metric, three totals that add up over blocks and from which `summarise` works.
+
+    The type of `sums` must hold twice their values.
+    """
     totals = np.empty((len(metrics), 3))
     for row, metric in enumerate(metrics):
         if metric == "fss":
-            _, reference, predicted = floats
-            totals[row] = (
-                np.count_nonzero(sums[1] | sums[2]),
-                _squares(reference - predicted),
-                _squares(reference) + _squares(predicted),
-            )
+            reference, predicted = sums[1:].astype(float)
+            squares = _dot(reference, reference) + _dot(predicted, predicted)
+            totals[row] = np.count_nonzero(sums[1] | sums[2]), squares, _dot(reference, predicted)
         else:
-            top, bottom, defined = _fraction(metric, floats, drop)
+            top, bottom, defined = _fraction(metric, sums, drop)
             # A window without a value has a numerator of 0, and so adds nothing.
-            scores = top / np.maximum(bottom, 1.0)
-            totals[row] = np.count_nonzero(defined > 0), scores.sum(), _squares(scores)
+            scores = np.divide(top, bottom | (bottom == 0), dtype=float)
+            totals[row] = np.count_nonzero(defined), scores.sum(), _dot(scores, scores)
     return totals
 
 
-def _squares(values: np.ndarray) -> float:
-    return np.einsum("ij,ij->", values, values)  # Unlike a dot product, it starts no threads.
+def _dot(first: np.ndarray, second: np.ndarray) -> float:
+    """Row by row, since BLAS would start threads of its own for one long product."""
+    return (first[:, None] @ second[:, :, None]).sum()
 
 
 class Level(NamedTuple):
@@ -91,7 +91,7 @@ def summarise(metric: str, windows: int, totals: np.ndarray) -> Level:
     if not defined:
         return Level(windows, 0, None, None)
     if metric == "fss":
-        return Level(windows, int(defined), 1 - first / second, None)
+        return Level(windows, int(defined), 2 * second / first, None)
     mean = first / defined
     return Level(windows, int(defined), mean, math.sqrt(max(second / defined - mean**2, 0)))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Union
 
@@ -25,19 +25,6 @@ class Swatch(NamedTuple):
 class Legend:
     swatches: tuple[Swatch, ...]
 
-    def only(self, occurring: Iterable[int]) -> Legend:
-        values = set(occurring)
-        return Legend(tuple(swatch for swatch in self.swatches if swatch.value in values))
-
-    def paint(self, values: np.ndarray) -> np.ndarray:
-        """Red, green, blue and alpha planes, for small unsigned values."""
-        top = max([int(values.max()) + 1, *(s.value + s.values for s in self.swatches)])
-        table = np.zeros((4, top), np.uint8)
-        for value, _, color, count in self.swatches:
-            if color:
-                table[:, value : value + count] = np.array([*colors.to_rgb(color), 255])[:, None]
-        return table.take(values, axis=1)
-
 
 @dataclass(frozen=True)
 class Ramp:
@@ -54,11 +41,11 @@ class Ramp:
     def stops(self) -> list[float]:
         return np.linspace(self.low, self.high, len(self.colors)).tolist()
 
-    def paint(self, values: np.ndarray) -> np.ndarray:
-        """Red, green, blue and alpha planes; NaN is transparent."""
-        parts = zip(*map(colors.to_rgb, self.colors))
-        planes = [np.interp(np.nan_to_num(values), self.stops, part) for part in parts]
-        return np.rint([*planes, 255 * ~np.isnan(values)]).astype(np.uint8)
+    def colors_at(self, values: np.ndarray) -> list[str]:
+        parts = (
+            np.interp(values, self.stops, part) for part in zip(*map(colors.to_rgb, self.colors))
+        )
+        return [colors.to_hex(*rgb) for rgb in zip(*parts)]
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from .grid import Window
 
 ROUNDS = 10
 # Cells assigned at a time: few enough for the processor's cache.
-_BATCH = 2**15
+_BATCH = 2**16
 _FAR = 1e30
 
 
@@ -82,17 +82,15 @@ class Tiles:
         sums = np.empty((*candidates.numbers.shape, self.features.shape[1]))
         for batch, distances in self._distances(candidates, settings):
             # A cell at an exact tie counts for both, which is as fair as any other rule.
-            np.equal(
-                distances, distances.min(axis=1, keepdims=True), out=distances, casting="unsafe"
-            )
-            sums[batch] = distances @ self.features[batch].swapaxes(1, 2)
+            chosen = (distances == distances.min(axis=0)).astype(np.float32)
+            sums[batch] = (self.features[batch] @ chosen.transpose(1, 2, 0)).swapaxes(1, 2)
         return self._absolute(sums)
 
     def labels(self, candidates: Candidates, settings: SlicSettings) -> np.ndarray:
         """The number of each cell's nearest centre, or -1."""
         labels = np.empty(self.features[:, 0].shape, np.int32)
         for batch, distances in self._distances(candidates, settings):
-            nearest = highest_plane(-distances.swapaxes(0, 1))
+            nearest = highest_plane(-distances)
             labels[batch] = np.take_along_axis(candidates.numbers[batch], nearest, axis=1)
         labels[self.features[:, 0] == 0] = -1
         tall, wide = self.shape
@@ -107,7 +105,7 @@ class Tiles:
     def _distances(
         self, candidates: Candidates, settings: SlicSettings
     ) -> Iterator[tuple[slice, np.ndarray]]:
-        """Squared combined distances by tile, candidate and cell, less what a cell adds to all."""
+        """Squared combined distances by candidate, tile and cell, less what a cell adds to all."""
         missing = np.isnan(candidates.places[..., 0])
         places = np.nan_to_num(candidates.places - self.origins[:, None])
         # |x - c|² is |x|² - 2c·x + |c|², so one matrix product ranks all the candidates.
@@ -123,12 +121,14 @@ class Tiles:
         size = max(1, _BATCH // self.features.shape[2])
         for start in range(0, len(terms), size):
             batch = slice(start, start + size)
-            distances = terms[batch] @ self.features[batch]
+            features = self.features[batch]
+            distances = np.empty((terms.shape[1], len(features), features.shape[2]), np.float32)
+            np.matmul(terms[batch], features, out=distances.swapaxes(0, 1))
             if not linear:
-                values = self.features[batch, 3:].swapaxes(0, 1)[:, :, None]
-                centres = places[batch, :, 2:].astype(np.float32).transpose(2, 0, 1)[..., None]
-                scale = (settings.step / candidates.compactness[batch, :, None]).astype(np.float32)
-                distances += (settings.between(values, centres) * scale) ** 2
+                values = features[:, 3:].swapaxes(0, 1)[:, None]
+                centres = places[batch, :, 2:].astype(np.float32).T[..., None]
+                scale = (settings.step / candidates.compactness[batch].T).astype(np.float32)
+                distances += (settings.between(values, centres) * scale[..., None]) ** 2
             yield batch, distances
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .counting import distinct, run_heads, run_lengths, unroll
+from .counting import run_heads, run_lengths, unroll
 
 
 class Spans(NamedTuple):
@@ -40,7 +40,7 @@ class Spans(NamedTuple):
 
 
 class Overlay(NamedTuple):
-    """A block cut into stretches that have one cover throughout.
+    """A block cut into stretches that have one cover throughout. Some are of no length.
 
     `top` is each stretch's highest owner, or -1. `claims` and `claimants` pair every stretch
     with every owner that covers it.
@@ -54,13 +54,16 @@ class Overlay(NamedTuple):
     @classmethod
     def of(cls, spans: Spans, size: int) -> Overlay:
         spans = spans.where(np.argsort(spans.owners, kind="stable"))
-        cuts = distinct(np.concatenate([[0, size], spans.starts, spans.stops]))
-        claims, span = unroll(
-            np.searchsorted(cuts, spans.starts), np.searchsorted(cuts, spans.stops)
-        )
-        top = np.full(cuts.size - 1, -1)
+        # One sort ranks all the ends. At one place, stops come first, so touching is no overlap.
+        ends = np.concatenate([spans.stops, spans.starts])
+        bits = ends.size.bit_length()
+        keys = np.sort(ends << bits | np.arange(ends.size))
+        ranks = np.empty_like(keys)
+        ranks[keys & ((1 << bits) - 1)] = np.arange(1, ends.size + 1)
+        claims, span = unroll(*np.split(ranks, 2)[::-1])
+        top = np.full(ends.size + 1, -1)
         top[claims] = spans.owners[span]  # Of repeated indices, the last is kept.
-        return cls(np.diff(cuts), top, claims, spans.owners[span])
+        return cls(np.diff(keys >> bits, prepend=0, append=size), top, claims, spans.owners[span])
 
     def paint(self, values: np.ndarray, shape: tuple[int, int]) -> np.ndarray:
         """The block, given a value for each stretch."""

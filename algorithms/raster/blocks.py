@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from ..core.grid import Grid
 
-BLOCK_CELLS = 2**20
 # GeoTIFF tiles come in multiples of this, and a block must hold whole tiles of an output.
 SMALLEST_SIDE = 16
 
@@ -20,9 +19,7 @@ def fitting_block(
         height = _power_of_two(cells / grid.width)
         return height, min(grid.width, 256 * max(1, int(4 * cells) // height // 256))
     tallest = max([0, *(height for own, (height, width) in layouts if width < own.width)])
-    height = _power_of_two(
-        max(cells**0.5 / (2 if cells <= BLOCK_CELLS else 1), min(tallest, cells**0.5))
-    )
+    height = _power_of_two(max((cells / 4) ** 0.5, min(2 * tallest, cells**0.5)))
     return height, _power_of_two(cells / height)
 
 

@@ -11,7 +11,7 @@ from ..core.classes import Gap
 from ..core.coded import Coded
 from ..core.grid import Grid, Window
 from .areas import CellAreas
-from .blocks import BLOCK_CELLS, fitting_block
+from .blocks import fitting_block
 from .crs import Operations, Projection, as_wkt
 from .maps import Map, MaskRaster, RasterMap
 from .planning import cut_to_area
@@ -95,7 +95,7 @@ class Frame:
 def block_shape(grid: Grid, maps: Sequence[Map], runner: Runner) -> tuple[int, int]:
     """Blocks that decode each tile or strip of the rasters about once."""
     rasters = [layer for layer in maps if isinstance(layer, RasterMap)]
-    cells = BLOCK_CELLS / max([1.0, *(raster.locator.density / 4 for raster in rasters)])
+    cells = runner.block_cells / max([1.0, *(raster.locator.density / 4 for raster in rasters)])
     if not all(raster.locator.is_separable for raster in rasters):
         cells *= 2  # Slanted blocks share many tiles with their neighbours.
     layouts = [(raster.file.grid, raster.file.block_shape) for raster in rasters]

@@ -14,8 +14,8 @@ from .runner import Runner
 from .scratch import WindowSums
 
 BLOCK = (256, 2048)
-# Cells scored at a time: few enough for the processor's cache.
-STRIP_CELLS = 2**15
+# Cells scored at a time. More leave the processor's cache; fewer queue for the interpreter.
+STRIP_CELLS = 2**17
 # Sizes this close share one read of the tables.
 SHARED_SPREAD = 128
 
@@ -60,28 +60,30 @@ class Levels:
         ]
         return runner.map(partial(self._surface, metrics), work)
 
-    def _strips(self, block: Window, size: int) -> list[Window]:
-        centres = block.clipped(self.centres(size))
-        return centres.blocks(max(1, STRIP_CELLS // block.width), block.width)
-
     def _moments(self, metrics: Sequence[str], work: tuple[Window, list[int]]) -> np.ndarray:
         block, sizes = work
         corners = self.sums.around(block, sizes)
         totals = np.zeros((len(sizes), len(metrics), 3))
-        for total, size in zip(totals, sizes):
-            for strip in self._strips(block, size):
-                total += moments(metrics, corners.sums(size, strip), self.drop)
+        for strip in _strips(block):
+            for total, size in zip(totals, sizes):
+                if (centres := strip.clipped(self.centres(size))).cells:
+                    total += moments(metrics, corners.sums(size, centres), self.drop)
         return totals
 
     def _surface(self, metrics: Sequence[str], work: tuple[Window, int]) -> np.ndarray:
         block, size = work
         corners = self.sums.around(block, [size])
         planes = np.full((len(metrics), *block.shape), np.nan, np.float32)
-        for strip in self._strips(block, size):
+        for strip in _strips(block.clipped(self.centres(size))):
             sums = corners.sums(size, strip)
             for plane, metric in zip(planes, metrics):
                 plane[strip.within(block).slices] = window_scores(metric, sums, self.drop)
         return planes
+
+
+def _strips(block: Window) -> list[Window]:
+    width = max(block.width, 1)
+    return block.blocks(max(1, STRIP_CELLS // width), width)
 
 
 def _groups(sizes: Sequence[int]) -> list[list[int]]:

@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import operator
+import threading
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from osgeo import gdal, gdal_array, ogr
 
+from ..core.counting import distinct
 from ..core.errors import MapAgreementError
 from ..core.grid import Grid, Window
 from .gdal_calls import checked, quietly
 from .runner import Runner
 from .wkb import cells_to_world, multipolygon, polygon, split_rings
 
-_BATCHES = 100
+# Threads that make many tiny GDAL calls at once do little but hand the interpreter back and forth.
+_one_at_a_time = threading.Lock()
 
 
 class Piece(NamedTuple):
@@ -43,6 +45,8 @@ def trace(window: Window, labels: np.ndarray, whole: Window) -> list[Piece]:
         None if edge == limit else edge
         for edge, limit in zip(edges, (0, whole.width, 0, whole.height))
     ]
+    rims = labels[:, 0], labels[:, -1], labels[0], labels[-1]
+    at_rim = {label for rim, seam in zip(rims, seams) if seam for label in distinct(rim).tolist()}
     with quietly():
         raster = gdal_array.OpenArray(np.ascontiguousarray(labels[part.slices], np.int32))
         raster.SetGeoTransform((window.col + part.col, 1, 0, window.row + part.row, 0, 1))
@@ -59,36 +63,26 @@ def trace(window: Window, labels: np.ndarray, whole: Window) -> list[Piece]:
             layer,
             0,
         )
-        return [_piece(feature, seams) for feature in layer]
-
-
-def _piece(feature: Any, seams: list[int | None]) -> Piece:
-    shape = feature.GetGeometryRef()
-    on_seam = any(map(operator.eq, shape.GetEnvelope(), seams))
-    return Piece(feature.GetFieldAsInteger(0), bytes(shape.ExportToWkb(ogr.wkbNDR)), on_seam)
+        pieces = []
+        with _one_at_a_time:
+            for feature in layer:
+                label, shape = feature.GetFieldAsInteger(0), feature.GetGeometryRef()
+                on_seam = label in at_rim and any(map(operator.eq, shape.GetEnvelope(), seams))
+                pieces.append(Piece(label, bytes(shape.ExportToWkb(ogr.wkbNDR)), on_seam))
+    return pieces
 
 
 def join(pieces: Iterable[Piece], grid: Grid, runner: Runner) -> dict[int, bytes]:
     """One multipolygon in the grid's CRS for each label."""
-    by_label = defaultdict(list)
+    whole, cut = defaultdict[int, list[bytes]](list), defaultdict[int, list[bytes]](list)
     for piece in pieces:
-        by_label[piece.label].append(piece)
-    groups = list(by_label.values())
-    size = max(1, len(groups) // _BATCHES)
-    batches = [groups[start : start + size] for start in range(0, len(groups), size)]
-    shapes = (shape for _, done in runner.map(partial(_united, grid), batches) for shape in done)
-    return dict(zip(by_label, list(shapes)))
-
-
-def _united(grid: Grid, groups: list[list[Piece]]) -> list[bytes]:
-    shapes = []
-    for pieces in groups:
-        cut = [piece.wkb for piece in pieces if piece.on_seam]
-        whole = [piece.wkb for piece in pieces if not piece.on_seam]
-        shapes.append(
-            cells_to_world(multipolygon(whole + (_mended(cut) if cut[1:] else cut)), grid)
-        )
-    return shapes
+        (cut if piece.on_seam else whole)[piece.label].append(piece.wkb)
+    for done, (label, parts) in enumerate(cut.items()):
+        whole[label] += _mended(parts) if parts[1:] else parts
+        runner.progress(done / len(cut))
+        runner.check()
+    runner.progress(1)
+    return dict(zip(whole, cells_to_world([*map(multipolygon, whole.values())], grid)))
 
 
 def _mended(cut: list[bytes]) -> list[bytes]:

@@ -70,7 +70,7 @@ class Probabilities:
         return float(self._values(window)[0].max())
 
     def _scale(self, runner: Runner) -> float:
-        blocks = self.file.grid.window.blocks(*self.file.block_for(1))
+        blocks = self.file.grid.window.blocks(*self.file.block_for(1, runner))
         highest = max(value for _, value in runner.map(self._highest, blocks))
         return next((scale for scale in SCALES if highest <= scale * (1 + 1e-6)), SCALES[-1])
 

@@ -16,9 +16,10 @@ from ..core.errors import MapAgreementError
 from ..core.grid import Grid, Window
 from ..core.language import tr
 from .attributes import class_looks
-from .blocks import BLOCK_CELLS, fitting_block
+from .blocks import fitting_block
 from .crs import as_wkt
 from .gdal_calls import checked, quietly
+from .runner import Runner
 from .sources import Raster, unreadable
 
 # Where QGIS draws an image that has no position.
@@ -117,10 +118,10 @@ class RasterFile:
                 valid = test if valid is None else valid & test
         return planes[0][None] if len(planes) == 1 else np.stack(planes), valid
 
-    def block_for(self, bands: int, grid: Grid | None = None) -> tuple[int, int]:
-        """A block for reading this many bands at once, on this file's grid or a part of it."""
-        cells = BLOCK_CELLS / max(1, bands / 2)
-        return fitting_block(grid or self.grid, [(self.grid, self.block_shape)], cells)
+    def block_for(self, bands: int, runner: Runner, grid: Grid | None = None) -> tuple[int, int]:
+        """A block for working on this many planes at once, on this file's grid or a part of it."""
+        layouts = [(self.grid, self.block_shape)]
+        return runner.block or fitting_block(grid or self.grid, layouts, runner.block_cells / bands)
 
     def _pixels(self, band: Any, window: Window) -> np.ndarray:
         explain = partial(unreadable, self.source.name)

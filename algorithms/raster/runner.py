@@ -10,6 +10,8 @@ from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
+import numpy as np
+
 from ..core.errors import Cancelled
 from ..core.language import tr
 
@@ -18,7 +20,9 @@ Outcome = TypeVar("Outcome")
 
 # Each thread holds a few blocks, and beyond this many they only queue for the interpreter.
 MOST_THREADS = 8
+CELLS_IN_FLIGHT = 2**22
 _PATIENCE_SECONDS = 0.1
+_LARGEST_KEPT_BYTES = 2**24
 
 
 def _ignore(_: float) -> None:
@@ -50,6 +54,11 @@ class Runner:
             return self.threads
         return min(self.threads or os.cpu_count() or 1, MOST_THREADS)
 
+    @property
+    def block_cells(self) -> int:
+        """Smaller for more workers, so that memory stays the same."""
+        return CELLS_IN_FLIGHT // max(self.workers, 2)
+
     def part(self, start: float, stop: float) -> Runner:
         """A runner for one stage, which reports its progress between `start` and `stop`."""
         return replace(self, progress=lambda done: self.progress(start + done * (stop - start)))
@@ -64,6 +73,8 @@ class Runner:
         """Each item with its outcome, in order."""
         alone = self.executor is None and min(self.workers, len(items)) <= 1
         self.check()
+        # Freeing one large array teaches glibc to keep freed blocks, and not fault them in anew.
+        np.empty(_LARGEST_KEPT_BYTES, np.uint8)
         with ExitStack() as stack:
             outcomes = map(task, items) if alone else self._in_parallel(task, items, stack)
             for done, (item, outcome) in enumerate(zip(items, outcomes), 1):

@@ -82,9 +82,9 @@ class Scratch:
         self._folder, self._grid = folder, grid
         self.blocks: list[Spooled] = []
         self.rider = Rider(partial(_spool, folder), lambda _, block: self.blocks.append(block))
-        # Totals may wrap around: their differences are right as long as one window's sum fits.
+        # Totals may wrap around: their differences are right while two windows' sums fit.
         most = min(largest_window, grid.height) * min(largest_window, grid.width)
-        self._dtype = narrowest(most + 1)
+        self._dtype = narrowest(2 * most + 1)
         size = grid.window.cells * (3 * self._dtype.itemsize + 3)
         require_space(folder, size, tr("The window sums in the temporary folder"))
 

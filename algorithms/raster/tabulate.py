@@ -86,7 +86,7 @@ def _count_block(
     stack: Stack, makers: Sequence[Callable[[Window, PairBlock], Any]], window: Window
 ) -> tuple[Crosstab, list[Any], list[Any]]:
     blocks = stack.frame.read(window, *stack.maps)
-    features = [block.features and tuple(map(distinct, block.features)) for block in blocks]
+    features = [block.features for block in blocks]
     first, *second = (_bounded(*each, stack.most_classes) for each in zip(blocks, stack.maps))
     codes = pair_codes(first, *second) if second else first.codes
     raw = PairBlock(codes, first.palette, second[0].palette if second else (Gap.UNKNOWN,))

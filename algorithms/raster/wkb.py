@@ -4,10 +4,13 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 from osgeo import ogr
 
+from ..core.counting import unroll
 from ..core.errors import MapAgreementError
 from ..core.grid import Grid
 from ..core.language import tr
@@ -61,36 +64,65 @@ def not_a_map(layer: str) -> MapAgreementError:
     )
 
 
-def read_rings(geometries: Sequence[bytes], layer: str) -> Rings:
-    coordinates = bytearray()
-    sizes, leads, features = [0], [], []
-    for feature, wkb in enumerate(geometries):
-        if not wkb:
-            continue
+class _Layout(NamedTuple):
+    """Geometries end to end: the byte at which each vertex starts, and the rings that they form."""
+
+    buffer: bytearray
+    vertices: np.ndarray
+    rings: np.ndarray
+
+    @property
+    def numbers(self) -> np.ndarray:
+        """The float that starts at each byte."""
+        return _at_every_byte(self.buffer, "<f8")
+
+
+def _at_every_byte(buffer: bytearray, dtype: str) -> np.ndarray:
+    return np.ndarray(len(buffer) - 7, dtype, buffer, strides=1)
+
+
+def _lay_out(geometries: Sequence[bytes], layer: str) -> _Layout:
+    """Each ring is its feature, whether it leads a polygon, its offset, vertices and numbers."""
+    lengths = np.fromiter(map(len, geometries), int, len(geometries))
+    starts = np.cumsum(lengths) - lengths
+    buffer = bytearray().join([*geometries, bytes(32)])
+    words = _at_every_byte(buffer, "<u4")
+    # Most features are one 2D ring, and those are all found at once.
+    inner = starts + np.where(words[starts + 1] == ogr.wkbMultiPolygon, _HEADER.size, 0)
+    offsets, vertices = inner + _HEADER.size + _COUNT.size, words[inner + _HEADER.size].astype(int)
+    simple = (words[inner + 1] == ogr.wkbPolygon) & (offsets + 16 * vertices == starts + lengths)
+    ones = np.ones_like(starts)
+    found = np.stack([np.arange(starts.size), ones, offsets, vertices, 2 * ones])[:, simple]
+    del words
+    others = []
+    for feature in np.flatnonzero(~simple & (lengths > 0)).tolist():
+        wkb, start = geometries[feature], int(starts[feature])
         little_endian, kind, _ = _HEADER.unpack_from(wkb)
         if not little_endian or not (kind in _POLYGONS or kind in _MULTIPOLYGONS):
-            wkb = _linear(wkb, layer)
-        for leading, offset, vertices, numbers in _rings(wkb):
-            if not vertices:
-                continue
-            ring = wkb[offset : offset + 8 * numbers * vertices]
-            coordinates += (
-                ring if numbers == 2 else np.frombuffer(ring).reshape(-1, numbers)[:, :2].tobytes()
-            )
-            sizes.append(vertices)
-            leads.append(leading)
-            features.append(feature)
-    x, y = np.frombuffer(coordinates).reshape(-1, 2).T
-    return Rings(x, y, np.cumsum(sizes), np.cumsum(leads, dtype=int), np.array(features, int))
+            wkb, start = _linear(wkb, layer), len(buffer)
+            buffer += wkb
+        others += [(feature, leads, start + at, *size) for leads, at, *size in _rings(wkb)]
+    rings = np.concatenate([found, np.array(others, int).reshape(-1, 5).T], axis=1)
+    rings = rings[:, np.argsort(rings[0], kind="stable")]
+    _, _, offsets, vertices, numbers = rings = rings[:, rings[3] > 0]
+    steps, ring = unroll(np.zeros_like(vertices), vertices)
+    return _Layout(buffer, offsets[ring] + 8 * numbers[ring] * steps, rings)
 
 
-def cells_to_world(wkb: bytes, grid: Grid) -> bytes:
-    """A 2D polygon that was drawn in a grid's columns and rows, in the grid's CRS."""
-    moved = bytearray(wkb)
-    for _, offset, vertices, _ in _rings(wkb):
-        points = np.frombuffer(moved, float, 2 * vertices, offset).reshape(-1, 2)
-        points[:, 0], points[:, 1] = grid.to_world(*points.T)
-    return bytes(moved)
+def read_rings(geometries: Sequence[bytes], layer: str) -> Rings:
+    layout = _lay_out(geometries, layer)
+    features, leads, _, vertices, _ = layout.rings
+    x, y = layout.numbers[layout.vertices], layout.numbers[8:][layout.vertices]
+    return Rings(x, y, np.concatenate([[0], np.cumsum(vertices)]), np.cumsum(leads), features)
+
+
+def cells_to_world(geometries: Sequence[bytes], grid: Grid) -> list[bytes]:
+    """Polygons that were drawn in a grid's columns and rows, in the grid's CRS."""
+    layout = _lay_out(geometries, "")
+    x, y, at = layout.numbers, layout.numbers[8:], layout.vertices
+    x[at], y[at] = grid.to_world(x[at], y[at])
+    ends = [0, *accumulate(map(len, geometries))]
+    return [bytes(layout.buffer[start:stop]) for start, stop in zip(ends, ends[1:])]
 
 
 def point(x: float, y: float) -> bytes:

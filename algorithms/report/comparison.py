@@ -161,10 +161,7 @@ def _pictures(
     if presence:
         legend = presence_legend(scores)
         maps.append((tr("Presence"), presence_table(block, presence), legend))
-    return [
-        picture(title, legend.paint(block.paint(table)), grid, legend)
-        for title, table, legend in maps
-    ]
+    return [picture(title, block.paint(table), grid, legend) for title, table, legend in maps]
 
 
 def _class_legend(matrix: Matrix, cells: np.ndarray) -> Legend:

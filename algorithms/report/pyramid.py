@@ -46,10 +46,7 @@ def pyramid_report(
         rows = [
             (
                 metric,
-                [
-                    picture(window_title(key.window), Ramp().paint(values), grid, None)
-                    for key, values in row
-                ],
+                [picture(window_title(key.window), values, grid, Ramp()) for key, values in row],
             )
             for metric, row in groupby(pictured, lambda item: item[0].metric)
         ]

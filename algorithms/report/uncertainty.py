@@ -10,8 +10,6 @@ import numpy as np
 from ..core import colors
 from ..core.grid import Grid
 from ..core.language import tr
-from ..core.legend import Legend
-from ..core.pairs import positions
 from ..core.result import Result
 from .charts import Axis, Chart, Trace
 from .page import render
@@ -22,22 +20,8 @@ def uncertainty_report(
     result: Result, maps: Mapping[str, np.ndarray], grid: Grid, record: dict[str, Any]
 ) -> str:
     styles: Mapping[str, Any] = result.styles
-    swatches = styles["output_class"].swatches
-    # Classes may be any numbers, so they are painted by their place in the legend.
-    values, cells = np.unique(maps["output_class"], return_inverse=True)
-    places = positions(values.tolist(), [swatch.value for swatch in swatches])[cells]
-    legend = Legend(tuple(swatch._replace(value=place) for place, swatch in enumerate(swatches)))
-    pictures = [
-        picture(
-            tr("Most likely class"),
-            legend.paint(places.reshape(maps["output"].shape)),
-            grid,
-            legend,
-        ),
-        picture(
-            tr("Quadratic score"), styles["output"].paint(maps["output"]), grid, styles["output"]
-        ),
-    ]
+    titles = {"output_class": tr("Most likely class"), "output": tr("Quadratic score")}
+    pictures = [picture(title, maps[name], grid, styles[name]) for name, title in titles.items()]
     chart = _chart(result) if "bins" in result.tables else None
     return render(
         "uncertainty.html",

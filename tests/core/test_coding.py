@@ -5,7 +5,7 @@ import pytest
 
 from map_agreement.algorithms.core.classes import Gap
 from map_agreement.algorithms.core.coded import encode
-from map_agreement.algorithms.core.counting import count_keys, tally
+from map_agreement.algorithms.core.counting import count_keys, look_up, tally
 from map_agreement.algorithms.core.pieces import painted, pieces
 from support.brute import flood_fill
 from support.files import patchy
@@ -82,3 +82,11 @@ def test_pieces_equal_a_flood_fill(seed, diagonal):
     labels = painted(runs, runs.owners, cells.shape)
     found = [set(zip(*np.nonzero(labels == label))) for label in range(labels.max() + 1)]
     assert found == flood_fill(cells, diagonal)
+
+
+@pytest.mark.parametrize("shape", [(3, 5), (400, 401), (401, 401)])
+def test_looking_up_equals_indexing(shape):
+    rng = np.random.default_rng(0)
+    table, codes = rng.integers(0, 256, 100, "uint8"), rng.integers(0, 100, shape, "uint8")
+    assert (look_up(table, codes) == table[codes]).all()
+    assert (look_up(table, codes.T) == table[codes.T]).all()

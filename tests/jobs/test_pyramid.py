@@ -76,7 +76,7 @@ def test_levels_and_slices_equal_a_window_loop(seed):
                 assert row["metres"] == 10 * size
 
 
-@pytest.mark.parametrize("size", [15, 17, 255, 257])
+@pytest.mark.parametrize("size", [11, 13, 181, 183, 257])
 def test_sums_do_not_overflow_at_any_window(size):
     values = np.ones((300, 290))
     values[0, 0] = 0

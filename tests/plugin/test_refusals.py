@@ -124,9 +124,8 @@ def test_bad_input(run, cause):
 
 
 def test_an_output_that_the_disk_cannot_hold(run):
-    # Nearly the most cells that are allowed, and so refused unread on any disk under 40 TB.
-    huge = gdal.GetDriverByName("VRT").Create("huge.vrt", 999_999, 999_999)
-    huge.FlushCache()
+    # Nearly the most cells that are allowed, and so refused unread on any disk under 90 TB.
+    gdal.GetDriverByName("VRT").Create("huge.vrt", 999_999, 999_999)
     with pytest.raises(QgsProcessingException, match="GB free"):
         run(
             "focalpyramid",
