@@ -28,6 +28,7 @@ from qgis.PyQt.QtXml import QDomDocument, QDomElement
 from ..algorithms.core.colors import class_color
 from ..algorithms.core.language import tr
 from ..algorithms.core.legend import Legend, Marks, Patches, Ramp, Style
+from ..algorithms.core.measures import measures
 
 GRADES = 10
 MOST_PATCH_COLORS = 4096
@@ -116,9 +117,12 @@ def _graduated(ramp: Ramp) -> QgsGraduatedSymbolRenderer:
     if ramp.low < 0:  # A diverging ramp has no natural ends.
         grades[0] = [-1e9, edges[1], tr("below {high:g}", high=edges[1])]
         grades[-1] = [edges[-2], 1e9, tr("above {low:g}", low=edges[-2])]
+    title = measures()[ramp.field].title
     outline = {"outline_color": "#505050", "outline_width": "0.1"}
     ranges = [
-        QgsRendererRange(low, high, QgsFillSymbol.createSimple({"color": color, **outline}), label)
+        QgsRendererRange(
+            low, high, QgsFillSymbol.createSimple({"color": color, **outline}), f"{title}: {label}"
+        )
         for (low, high, label), color in zip(grades, colors)
     ]
     return QgsGraduatedSymbolRenderer(ramp.field, ranges)

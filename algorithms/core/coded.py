@@ -72,7 +72,7 @@ class Coded:
         return Coded(np.concatenate([self.codes, shifted], axis), palette).shrunk()
 
 
-def not_whole(values: np.ndarray) -> np.ndarray:
+def not_whole(values: Any) -> Any:
     """Where floats cannot be classes: they are fractional, or beyond any integer type."""
     return (np.rint(values) != values) | (np.abs(values) >= 2.0**63)
 
@@ -106,8 +106,12 @@ def _as_integers(values: np.ndarray, valid: np.ndarray | None) -> np.ndarray | N
         changed = whole.astype(values.dtype) != values
         # Some processors saturate on overflow, and the limit may round back to the input.
         changed |= whole == np.iinfo(dtype).max
-        if not (changed if valid is None else changed & valid).any():
+        changed = changed if valid is None else changed & valid
+        first = changed.argmax()
+        if not changed.flat[first]:
             return whole
+        if not_whole(values.flat[first]):
+            break
     return None
 
 

@@ -14,7 +14,7 @@ WHITE = "#ffffff"
 GREY = "#6e6e6e"
 CLEAR = ""
 
-SCORE_RAMP = ("#8f1220", "#e8743b", "#b5dd8b", "#3aa0b5", "#23479e")
+SCORE_RAMP = ("#650b17", "#b8452a", "#62a04b", "#5fc4bd", "#b5dbff")
 MAGNITUDE_RAMP = ("#fffbe0", "#fbc96b", "#e8743b", "#a52a5a", "#35104f")
 DIVERGING_RAMP = ("#23479e", "#9cc9f0", "#f7f7f7", "#f4a57a", "#a5281c")
 
@@ -48,7 +48,9 @@ def _from_hls(hue: float, lightness: float, saturation: float) -> str:
 def class_color(index: int) -> str:
     """A colour for the class at `index`, where it has none of its own."""
     turn, place = divmod(index, len(_HUES))
-    return _from_hls((_HUES[place] + 11 * turn) / 360, (0.5, 0.7, 0.34)[turn % 3], 0.55)
+    return _from_hls(
+        (_HUES[place] + 11 * turn) / 360, (0.45, 0.62, 0.36, 0.72)[(index + turn) % 4], 0.45
+    )
 
 
 def hue_of(color: str) -> float | None:
@@ -61,4 +63,4 @@ def hue_of(color: str) -> float | None:
 
 def shades(hue: float) -> tuple[str, str, str]:
     """A pale, a strong and a dark shade of one hue."""
-    return _from_hls(hue, 0.84, 0.4), _from_hls(hue, 0.55, 0.9), _from_hls(hue, 0.25, 0.9)
+    return _from_hls(hue, 0.84, 0.4), _from_hls(hue, 0.52, 0.75), _from_hls(hue, 0.25, 0.9)

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from ..core.grid import Grid
 
-# GeoTIFF tiles come in multiples of this, and a block must hold whole tiles of an output.
-SMALLEST_SIDE = 16
+# GeoTIFF tiles come in multiples of this.
+SMALLEST_TILE = 16
 
 
 def fitting_block(
@@ -16,12 +16,11 @@ def fitting_block(
     """A block of about `cells`, for files that have these grids and shapes of tile or strip."""
     striped = any(width >= own.width > 2048 and height < 256 for own, (height, width) in layouts)
     if striped or grid.width <= 2048:
-        height = _power_of_two(cells / grid.width)
-        return height, min(grid.width, 256 * max(1, int(4 * cells) // height // 256))
+        return _power_of_two(cells / grid.width, 1), min(grid.width, 4 * int(cells))
     tallest = max([0, *(height for own, (height, width) in layouts if width < own.width)])
     height = _power_of_two(max((cells / 4) ** 0.5, min(2 * tallest, cells**0.5)))
     return height, _power_of_two(cells / height)
 
 
-def _power_of_two(limit: float) -> int:
-    return max(SMALLEST_SIDE, 1 << int(max(limit, 1)).bit_length() - 1)
+def _power_of_two(limit: float, least: int = SMALLEST_TILE) -> int:
+    return max(least, 1 << int(max(limit, 1)).bit_length() - 1)

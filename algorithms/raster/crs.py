@@ -63,6 +63,7 @@ def describe(crs: str) -> Crs:
     reference = _parsed(crs)
     with quietly():
         name, code = reference.GetName(), reference.GetAuthorityCode(None)
+        name = tr("a CRS without a name") if name in ("unknown", "unnamed", "", None) else name
         name += f" ({reference.GetAuthorityName(None)}:{code})" if code else ""
         if not (reference.IsGeographic() or reference.IsProjected()):
             return Crs(name, metres=reference.GetLinearUnits())

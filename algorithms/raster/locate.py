@@ -48,6 +48,15 @@ class Locator:
         """Whether rows map to rows and columns to columns."""
         return self.project.is_identity and not (self.grid.is_rotated or self.source.is_rotated)
 
+    @cached_property
+    def offset(self) -> Window | None:
+        """Where the grid starts on the source, if their cells match one to one."""
+        if not self.is_separable:
+            return None
+        ends = np.array([[0, self.grid.width - 1], [0, self.grid.height - 1]])
+        (col, last_col), (row, last_row) = np.floor(np.array(self.exact(*ends + 0.5)) + TIE) - ends
+        return Window(int(row), int(col), 0, 0) if (col, row) == (last_col, last_row) else None
+
     def exact(self, cols: np.ndarray, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Fractional source columns and rows of places on the grid; NaN where there are none."""
         return place(self.source, *self.project(*self.grid.to_world(cols, rows)))

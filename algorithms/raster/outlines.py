@@ -18,6 +18,7 @@ from .gdal_calls import checked, quietly
 from .runner import Runner
 from .wkb import cells_to_world, multipolygon, polygon, split_rings
 
+_BATCH = 1000
 # Threads that make many tiny GDAL calls at once do little but hand the interpreter back and forth.
 _one_at_a_time = threading.Lock()
 
@@ -77,12 +78,19 @@ def join(pieces: Iterable[Piece], grid: Grid, runner: Runner) -> dict[int, bytes
     whole, cut = defaultdict[int, list[bytes]](list), defaultdict[int, list[bytes]](list)
     for piece in pieces:
         (cut if piece.on_seam else whole)[piece.label].append(piece.wkb)
-    for done, (label, parts) in enumerate(cut.items()):
-        whole[label] += _mended(parts) if parts[1:] else parts
-        runner.progress(done / len(cut))
-        runner.check()
-    runner.progress(1)
-    return dict(zip(whole, cells_to_world([*map(multipolygon, whole.values())], grid)))
+    labels = list({**whole, **cut})
+    shapes: dict[int, bytes] = {}
+    for start in range(0, len(labels), _BATCH):
+        batch = []
+        for label in labels[start : start + _BATCH]:
+            runner.check()
+            parts = cut.pop(label, [])
+            batch.append(
+                multipolygon(whole.pop(label, []) + (_mended(parts) if parts[1:] else parts))
+            )
+        shapes.update(zip(labels[start : start + _BATCH], cells_to_world(batch, grid)))
+        runner.progress(len(shapes) / len(labels))
+    return shapes
 
 
 def _mended(cut: list[bytes]) -> list[bytes]:

@@ -24,9 +24,9 @@ def at_centres(read: Read, locator: Locator, window: Window) -> Coded:
     """`read` gives a window of the source. Cells that the source does not reach are unknown."""
     if not window.clipped(locator.footprint).cells:
         return Coded.filled(window.shape, Gap.UNKNOWN)
-    strips = [window] if locator.is_separable else _strips(window)
+    strips = [] if locator.offset else [window] if locator.is_separable else _strips(window)
     located = [locator.cells(strip) for strip in strips]
-    reach = _bounds(located)
+    reach = window.moved(locator.offset) if locator.offset else _bounds(located)
     needed = reach.clipped(locator.source.window)
     if not needed.cells:
         return Coded.filled(window.shape, Gap.UNKNOWN)
@@ -39,10 +39,12 @@ def at_centres(read: Read, locator: Locator, window: Window) -> Coded:
         codes = np.full(reach.shape, len(block.palette), narrowest(len(palette)))
         codes[needed.within(reach).slices] = block.codes
         block = Coded(codes, palette)
+    if locator.offset:
+        return block
     if locator.is_separable:
         rows, cols = located[0]
-        codes = _picked(block.codes, cols[0] - reach.col, axis=1)
-        return Coded(_picked(codes, rows[:, 0] - reach.row, axis=0), block.palette)
+        codes = block.codes.take(cols[0] - reach.col, axis=1, mode="wrap")
+        return Coded(codes.take(rows[:, 0] - reach.row, axis=0), block.palette)
     flat = block.codes.ravel()
     parts = [look_up(flat, _flat_index(rows, cols, reach)) for rows, cols in located]
     return Coded(np.concatenate(parts), block.palette)
@@ -123,11 +125,6 @@ def _bounds(located: list[tuple[np.ndarray, np.ndarray]]) -> Window:
 
 def _flat_index(rows: np.ndarray, cols: np.ndarray, window: Window) -> np.ndarray:
     return (rows - window.row) * window.width + (cols - window.col)
-
-
-def _picked(codes: np.ndarray, index: np.ndarray, axis: int) -> np.ndarray:
-    same = index.size == codes.shape[axis] and (index == np.arange(index.size)).all()
-    return codes if same else codes.take(index, axis, mode="wrap")
 
 
 def _in_halves(read: Read, locator: Locator, window: Window) -> Coded:

@@ -18,6 +18,7 @@ from ..core.errors import MapAgreementError
 from ..core.grid import Grid, Window
 from ..core.language import tr
 from ..core.legend import Legend
+from .blocks import SMALLEST_TILE
 from .gdal_calls import checked
 from .staging import require_space, unwritable
 
@@ -84,14 +85,8 @@ class RasterWriter:
             path.parent, size + (not direct) * grid.window.cells * len(bands), f"“{path.name}”"
         )
         self._tiff = path if direct else path.with_name("blocks.tif")
-        tile = [
-            max(16, math.gcd(256, side)) if side < whole else 256
-            for side, whole in zip(block, grid.window.shape)
-        ]
         options = [
-            "TILED=YES",
-            f"BLOCKYSIZE={tile[0]}",
-            f"BLOCKXSIZE={tile[1]}",
+            *_layout(grid, block),
             "INTERLEAVE=BAND",
             "PHOTOMETRIC=MINISBLACK",
             "COMPRESS=DEFLATE",
@@ -183,6 +178,17 @@ class RasterWriter:
         )
         if not fits or dtype == np.int8:
             raise _unsuitable(self._path, tr("it cannot hold values of type {dtype}", dtype=dtype))
+
+
+def _layout(grid: Grid, block: tuple[int, int]) -> list[str]:
+    """Tiles, or strips for a very wide map, that each lie in one block and so are written once."""
+    height, width = (
+        math.gcd(256, side) if side < whole else 256
+        for side, whole in zip(block, grid.window.shape)
+    )
+    if min(height, width) < SMALLEST_TILE:
+        return [f"BLOCKYSIZE={block[0]}"]
+    return ["TILED=YES", f"BLOCKYSIZE={height}", f"BLOCKXSIZE={width}"]
 
 
 def _store_legend(band: Any, legend: Legend) -> None:

@@ -31,10 +31,10 @@ def run_tool(tool, context=None, feedback=None, **parameters):
     return {**results, "log": "\n".join(log.lines)}
 
 
-def load_results(tool, **parameters):
+def load_results(tool, feedback=None, **parameters):
     """The layers that Processing loads into the project, by name."""
     name = tool if not isinstance(tool, str) else f"mapagreement:{tool}"
-    processing.runAndLoadResults(name, parameters, feedback=Log())
+    processing.runAndLoadResults(name, parameters, feedback=feedback or Log())
     return {layer.name(): layer for layer in QgsProject.instance().mapLayers().values()}
 
 
