@@ -47,12 +47,10 @@ def list_classes(source: Source, *, runner: Runner = Runner()) -> Result:
         )
 
     values, looks = in_order(counts), {} if ranges else layer.looks
-    spellings = layer.spellings if isinstance(layer, PolygonMap) else {}
-    written = [spellings.get(value, str(value)) for value in values]
     table = Table.of(
         {
-            "value": (str, [ranges.get(value, text) for value, text in zip(values, written)]),
-            "class": (str, written),
+            "value": (str, [ranges.get(value, value) for value in values]),
+            "class": (str, values),
             "label": (str, [looks.get(value, Look()).label for value in values]),
             "color": (str, [look.color for look in complete_looks(values, looks).values()]),
             "count": (int, [counts[value] for value in values]),

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -43,7 +44,7 @@ def disaggregate(
     Values, data type and colours are kept. Cells beyond `area` are nodata.
     """
     with Outputs([raster, reference, area], runner, {"output": output}) as outputs:
-        layer = RasterMap(raster)
+        layer = RasterMap(replace(raster, classes=None, empty=None))
         frame = Frame.over(*_target(layer, reference, factor), operations or {}, area)
         frame.lay(layer, majority)
         stack = outputs.enter_context(Stack(frame, (layer,)))

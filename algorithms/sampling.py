@@ -159,6 +159,7 @@ def _entries_at(
 def _warnings(labels: list[str], sample: np.ndarray, cells: np.ndarray) -> list[str]:
     named, on_class = np.array(labels, object), sample.sum(axis=1)
     unmapped = (cells == 0) & (sample.sum(axis=0) > 0.01 * sample.sum())
+    few, none = (cells > 0) & (on_class < 2), (cells > 0) & (on_class == 0)
     cases = {
         tr(
             "These classes of the points never occur on the map: {classes}. If the two legends "
@@ -168,12 +169,12 @@ def _warnings(labels: list[str], sample: np.ndarray, cells: np.ndarray) -> list[
         tr(
             "These mapped classes have fewer than two points, so the intervals that depend on "
             "them are null: {classes}. Add points to them.",
-            classes=listing(named[few := (cells > 0) & (on_class < 2)]),
+            classes=listing(named[few]),
         ): few,
         tr(
             "These mapped classes have no point: {classes}. If they cover under 1% of the map, "
             "the rest stands for them; otherwise the estimates are null.",
-            classes=listing(named[none := (cells > 0) & (on_class == 0)]),
+            classes=listing(named[none]),
         ): none,
     }
     return [warning for warning, affected in cases.items() if affected.any()]

@@ -216,7 +216,7 @@ def _result(judge: _Judge, total: Found) -> Result:
                 layer=bands.name,
             )
         )
-    warnings = _check_reference(judge, total) if judge.truth else []
+    warnings = _check_reference(judge, judge.truth.name, total) if judge.truth else []
     fit = Fit.of(total.bins) if judge.truth else None
     borrowed = (
         {
@@ -260,14 +260,13 @@ def _result(judge: _Judge, total: Found) -> Result:
     )
 
 
-def _check_reference(judge: _Judge, total: Found) -> list[str]:
-    assert judge.truth
+def _check_reference(judge: _Judge, reference: str, total: Found) -> list[str]:
     bands, classes = judge.bands, in_order(filter(is_class, total.truth))
     strangers = [cls for cls in classes if cls not in judge.band_of]
     facts = tr(
         "“{reference}” has the classes {classes} here, and the bands of “{layer}” stand for "
         "{bands}.",
-        reference=judge.truth.name,
+        reference=reference,
         classes=listing(classes),
         layer=bands.name,
         bands=listing(bands.classes),

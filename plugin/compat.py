@@ -48,3 +48,9 @@ def attribute_value(value: Any) -> int | float | str | datetime.date | None:
     if isinstance(value, QDateTime):
         value = value.date()
     return value.toPyDate() if isinstance(value, QDate) else str(value)
+
+
+def set_creation_options(writer: Any, options: list[str]) -> None:
+    (writer.setCreateOptions if Qgis.QGIS_VERSION_INT < 34400 else writer.setCreationOptions)(
+        options
+    )

@@ -21,6 +21,7 @@ from qgis.core import (
 
 from ..algorithms import MapAgreementError, Result, Runner
 from ..algorithms.core.language import tr
+from ..algorithms.core.legend import Legend, Marks, Patches, Ramp
 from ..algorithms.raster.staging import Staging, also_an_input, unwritable, used_twice
 from ..algorithms.raster.writer import driver_for
 from .inputs import Inputs
@@ -74,14 +75,14 @@ class Destinations(ExitStack):
     def write(self, result: Result) -> None:
         """Add the styles and the tables to what the job has written."""
         for name, draft in self._drafts.items():
-            if style := result.styles.get(name.lower()):
+            if isinstance(style := result.styles.get(name.lower()), (Legend, Ramp, Patches)):
                 self._qml[name] = raster_qml(style)
                 draft.with_suffix(".qml").write_text(self._qml[name], encoding="utf-8")
         # Files can be taken back, and so go before layers in memory or in a database server.
         for name, file in sorted(self._tables.items(), key=lambda item: item[1] is None):
             table = result.table(name.lower())
             layer = Layer(table, self.bases.get(name))
-            if style := result.styles.get(name.lower()):
+            if isinstance(style := result.styles.get(name.lower()), (Ramp, Marks)):
                 self._qml[name] = vector_qml(style, bool(table.shapes and table.shapes.points))
             if file:
                 file.write(
@@ -132,7 +133,7 @@ class Destinations(ExitStack):
                     format=_TEXT_FORMATS[name][0],
                 )
             )
-        self._drafts[name], self._delivered[name] = staging.draft(path), path
+        self._drafts[name], self._delivered[name] = staging.draft(path, is_raster), path
 
     def _claim_table(self, definition: Any, staging: Staging, inputs: Inputs) -> None:
         name = definition.name()

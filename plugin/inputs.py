@@ -13,7 +13,6 @@ from qgis.core import (
     QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
-    QgsProcessingException,
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
     QgsProcessingUtils,
@@ -24,6 +23,7 @@ from qgis.core import (
 from ..algorithms import (
     ClassTable,
     GridChoice,
+    MapAgreementError,
     Pair,
     Polygons,
     SlicSettings,
@@ -39,7 +39,7 @@ from .rasters import RasterSnapshot
 from .tables import Base
 from .vectors import DELIMITED, VectorSnapshot
 
-_LAYER_TYPES = ("layer", "raster", "vector", "source")
+LAYER_TYPES = ("layer", "raster", "vector", "source")
 
 
 def is_delimited_file(value: object) -> bool:
@@ -70,7 +70,7 @@ class Inputs:
                 and is_delimited_file(given)
             ):
                 self._values[name] = given
-            elif definition.type() in _LAYER_TYPES:
+            elif definition.type() in LAYER_TYPES:
                 if snapshot := _snapshot(algorithm, definition, parameters, context, feedback):
                     self.layers[name] = snapshot
             elif not definition.isDestination():
@@ -201,19 +201,23 @@ def _snapshot(
     if layer is None and not given and definition.flags() & definition.Flag.FlagOptional:
         return None
     if not isinstance(layer, (QgsRasterLayer, QgsVectorLayer)) or not layer.isValid():
-        raise QgsProcessingException(
-            tr(
-                "{title}: “{layer}” cannot be opened as a layer of that kind. Check that its file "
-                "exists and is whole.",
-                title=definition.description(),
-                layer=layer.name() if layer else given or "",
-            )
-        )
+        raise unopened(definition, given)
     title = _prepared(layer, context)
     if isinstance(layer, QgsRasterLayer):
         return RasterSnapshot(layer, title)
     return VectorSnapshot(
         layer, algorithm.parameterAsSource(parameters, name, context), title, feedback
+    )
+
+
+def unopened(definition: Any, given: object) -> MapAgreementError:
+    return MapAgreementError(
+        tr(
+            "{title}: “{layer}” cannot be opened, or is the wrong kind of layer. Check that its "
+            "file exists and is not truncated or damaged.",
+            title=definition.description(),
+            layer=given.name() if isinstance(given, QgsMapLayer) else shareable(str(given or "")),
+        )
     )
 
 

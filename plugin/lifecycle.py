@@ -23,7 +23,7 @@ class MapAgreementPlugin:
             return
         if self._translator.load(QLocale(QgsApplication.locale()), "", "", str(TRANSLATIONS)):
             QCoreApplication.installTranslator(self._translator)
-        use_translator(lambda text: QCoreApplication.translate("MapAgreement", text.encode()))
+        use_translator(lambda text: QCoreApplication.translate("MapAgreement", text))
         self.provider = Provider()
         QgsApplication.processingRegistry().addProvider(self.provider)
 

@@ -26,7 +26,7 @@ from ..algorithms import MapAgreementError, Range, Raster
 from ..algorithms.core.classes import Look, as_value
 from ..algorithms.core.language import tr
 from ..algorithms.raster.sources import unreadable
-from .compat import wkt_of
+from .compat import set_creation_options, wkt_of
 
 
 class RasterSnapshot:
@@ -105,9 +105,12 @@ class RasterSnapshot:
             QgsRasterBlockFeedback(),
         )
         pipe.set(provider)
-        writer.setCreateOptions(["TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1", "BIGTIFF=IF_SAFER"])
+        set_creation_options(
+            writer, ["TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1", "BIGTIFF=IF_SAFER"]
+        )
         feedback.canceled.connect(progress.cancel, Qt.ConnectionType.DirectConnection)
-        if writer.writeRaster(pipe, *size, QgsCoordinateTransformContext(), progress):
+        outcome = writer.writeRaster(pipe, *size, QgsCoordinateTransformContext(), progress)
+        if outcome != QgsRasterFileWriter.WriterError.NoError:
             raise unreadable(
                 self.name,
                 tr("Cancelled.") if feedback.isCanceled() else "; ".join(progress.errors()),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Union
+
 import numpy as np
 from qgis.core import (
     QgsColorRampShader,
@@ -20,28 +22,31 @@ from qgis.core import (
     QgsRendererRange,
     QgsSingleBandPseudoColorRenderer,
     QgsSingleSymbolRenderer,
+    QgsTextFormat,
     QgsVectorLayerSimpleLabeling,
 )
-from qgis.PyQt.QtGui import QColor
+from qgis.PyQt.QtGui import QColor, QFont
 from qgis.PyQt.QtXml import QDomDocument, QDomElement
 
 from ..algorithms.core.colors import class_color
 from ..algorithms.core.language import tr
-from ..algorithms.core.legend import Legend, Marks, Patches, Ramp, Style
+from ..algorithms.core.legend import Legend, Marks, Patches, Ramp
 from ..algorithms.core.measures import measures
+
+RasterStyle = Union[Legend, Ramp, Patches]
 
 GRADES = 10
 MOST_PATCH_COLORS = 4096
 
 
-def raster_qml(style: Style) -> str:
+def raster_qml(style: RasterStyle) -> str:
     document, root = _document("Symbology")
     pipe = root.appendChild(document.createElement("pipe")).toElement()
     _raster_renderer(style).writeXml(document, pipe)
     return document.toString()
 
 
-def vector_qml(style: Style, points: bool) -> str:
+def vector_qml(style: Ramp | Marks, points: bool) -> str:
     document, root = _document("Symbology|Labeling")
     renderer = _graduated(style) if isinstance(style, Ramp) else _marks(style, points)
     root.appendChild(renderer.save(document, QgsReadWriteContext()))
@@ -63,7 +68,7 @@ def _color(color: str) -> QColor:
     return QColor(color) if color else QColor(255, 255, 255, 0)
 
 
-def _raster_renderer(style: Style) -> QgsRasterRenderer:
+def _raster_renderer(style: RasterStyle) -> QgsRasterRenderer:
     if isinstance(style, Ramp):
         return _shaded(
             style.band,
@@ -74,7 +79,6 @@ def _raster_renderer(style: Style) -> QgsRasterRenderer:
         return _shaded(
             1, [(stop, class_color(7 * index % 97), "") for index, stop in enumerate(stops)]
         )
-    assert isinstance(style, Legend)
     if any(swatch.values > 1 for swatch in style.swatches):
         return _shaded(
             1, [(s.value + s.values - 1, s.color, s.label) for s in style.swatches], discrete=True
@@ -128,8 +132,7 @@ def _graduated(ramp: Ramp) -> QgsGraduatedSymbolRenderer:
     return QgsGraduatedSymbolRenderer(ramp.field, ranges)
 
 
-def _marks(style: Style, points: bool) -> QgsSingleSymbolRenderer:
-    assert isinstance(style, Marks)
+def _marks(style: Marks, points: bool) -> QgsSingleSymbolRenderer:
     if points:
         return QgsSingleSymbolRenderer(
             QgsMarkerSymbol.createSimple(
@@ -146,7 +149,8 @@ def _marks(style: Style, points: bool) -> QgsSingleSymbolRenderer:
 def _labels(field: str) -> QgsVectorLayerSimpleLabeling:
     settings = QgsPalLayerSettings()
     settings.fieldName, settings.dist = field, 1.5
-    text = settings.format()
+    text = QgsTextFormat()
+    text.setFont(QFont())  # QGIS would go and download its own default.
     text.buffer().setEnabled(True)
     settings.setFormat(text)
     return QgsVectorLayerSimpleLabeling(settings)

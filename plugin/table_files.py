@@ -67,7 +67,7 @@ class TableFile:
         self.is_database = self._driver == "GPKG"
         self._qml, self._is_shared = "", bool(layer) or self.path.exists()
         if not self.is_database:
-            self._draft = staging.draft(self.path)
+            self._draft = staging.draft(self.path, styled=kind != ROWS)
             return
         if not layer:
             staging.check_not_read(self.path)
@@ -106,7 +106,7 @@ class TableFile:
         )
         try:
             if (
-                writer.hasError()
+                writer.hasError() != QgsVectorFileWriter.WriterError.NoError
                 or not all(map(writer.addFeature, features))
                 or not writer.flushBuffer()
             ):

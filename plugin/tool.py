@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from qgis.core import (
+    QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingException,
@@ -23,7 +25,7 @@ from ..algorithms.core.measures import measures
 from . import parameters as declare
 from .compat import thread_limit
 from .destinations import Destinations
-from .inputs import Inputs, is_delimited_file
+from .inputs import LAYER_TYPES, Inputs, is_delimited_file, unopened
 
 ICONS = Path(__file__).parents[1] / "icons"
 
@@ -94,7 +96,9 @@ class Tool(QgsProcessingAlgorithm):
         for parameter in self.parameters():
             self.addParameter(parameter)
         if set(self.SCORES) - {"count"}:
-            self.addParameter(declare.table("SUMMARY", tr("Scores")))
+            self.addParameter(
+                declare.table("SUMMARY", tr("Scores: {tool}", tool=self.displayName()))
+            )
         known = measures()
         for name in self.SCORES:
             self.addOutput(QgsProcessingOutputNumber(name.upper(), known[name].title))
@@ -108,6 +112,14 @@ class Tool(QgsProcessingAlgorithm):
             for name, value in parameters.items()
             if not (name.endswith("_CLASSES") and is_delimited_file(value))
         }
+        for definition in self.parameterDefinitions():
+            given = checked.get(definition.name())
+            if (
+                given
+                and definition.type() in LAYER_TYPES
+                and not _opens(definition, given, context)
+            ):
+                return False, str(unopened(definition, given))
         return super().checkParameterValues(checked, context)
 
     def prepareAlgorithm(
@@ -117,7 +129,8 @@ class Tool(QgsProcessingAlgorithm):
         feedback: QgsProcessingFeedback,
     ) -> bool:
         # Layers belong to this thread, so all that the job needs of them is copied here.
-        self._inputs = Inputs(self, parameters, context, feedback)
+        with _as_processing_errors():
+            self._inputs = Inputs(self, parameters, context, feedback)
         return True
 
     def processAlgorithm(
@@ -131,15 +144,13 @@ class Tool(QgsProcessingAlgorithm):
             progress=lambda done: feedback.setProgress(100 * done),
             cancelled=feedback.isCanceled,
         )
-        try:
-            with (
-                self._inputs as inputs,
-                Destinations(self, parameters, context, inputs, runner) as outputs,
-            ):
-                result = self.job(inputs, outputs, runner)
-                outputs.write(result)
-        except MapAgreementError as error:
-            raise QgsProcessingException(str(error)) from None
+        with (
+            _as_processing_errors(),
+            self._inputs as inputs,
+            Destinations(self, parameters, context, inputs, runner) as outputs,
+        ):
+            result = self.job(inputs, outputs, runner)
+            outputs.write(result)
         for warning in result.warnings:
             feedback.pushWarning(warning)
         for line in (*result.lines(), *result.notes):
@@ -148,3 +159,18 @@ class Tool(QgsProcessingAlgorithm):
             **outputs.announce(result),
             **{name.upper(): result.scores.get(name) for name in self.SCORES},
         }
+
+
+def _opens(definition: Any, given: Any, context: QgsProcessingContext) -> bool:
+    if isinstance(given, QgsMapLayer) and not given.isValid():
+        return False
+    return definition.checkValueIsAcceptable(given, context)
+
+
+@contextmanager
+def _as_processing_errors() -> Iterator[None]:
+    """Processing shows these, and no others, without a traceback."""
+    try:
+        yield
+    except MapAgreementError as error:
+        raise QgsProcessingException(str(error)) from None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,8 @@ from ..algorithms import (
 )
 from ..algorithms.core.classes import Look, as_value
 from ..algorithms.core.language import tr
-from ..algorithms.raster.sources import find_field
+from ..algorithms.raster.gdal_calls import watched
+from ..algorithms.raster.sources import find_field, unreadable
 from ..algorithms.raster.wkb import not_a_map
 from .compat import attribute_value, wkt_of
 
@@ -153,12 +155,13 @@ class VectorSnapshot:
         if not geometry:
             request.setFlags(QgsFeatureRequest.Flag.NoGeometry)
         feature, fetch = QgsFeature(), self.source.getFeatures(request).nextFeature
-        while not self._feedback.isCanceled():
-            for _ in range(_FEATURES_BETWEEN_CHECKS):
-                if not fetch(feature):
-                    return
-                yield feature
-        raise Cancelled(tr("Cancelled."))
+        with watched(partial(unreadable, self.name)):
+            while not self._feedback.isCanceled():
+                for _ in range(_FEATURES_BETWEEN_CHECKS):
+                    if not fetch(feature):
+                        return
+                    yield feature
+            raise Cancelled(tr("Cancelled."))
 
     def _looks_of(self, field: str) -> dict[Any, Look]:
         return self._looks if field == self._styled_field else {}

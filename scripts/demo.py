@@ -66,9 +66,14 @@ def main(folder: Path) -> None:
         ("hotspots", {}, {"OUTPUT": "hotspots.gpkg", "POINTS": "places_to_visit.gpkg"}),
     ]
     with processing_with_plugin() as processing:
+        from map_agreement.algorithms.core.legend import Legend, Swatch
         from map_agreement.algorithms.core.measures import measures
+        from map_agreement.plugin.styles import raster_qml
 
         pair = sample_pair(folder)
+        legend = Legend(tuple(Swatch(value, *look) for value, look in LEGEND.items()))
+        for path in pair.values():
+            Path(path).with_suffix(".qml").write_text(raster_qml(legend), encoding="utf-8")
         results = {
             tool: processing.run(
                 f"mapagreement:{tool}",

@@ -108,7 +108,7 @@ class ClassTable:
         if exact:
             return self._agreed(exact)
         wide = [rule for rule in self._ranges if matches(rule.pattern, spellings[0])]
-        for text in (str(key) for key in spellings if not isinstance(key, float)):
+        for text in (str(key).casefold() for key in spellings if not isinstance(key, float)):
             prefixes = (Prefix(text[:length]) for length in range(len(text), 0, -1))
             wide += [self._by_pattern[key] for key in prefixes if key in self._by_pattern][:1]
         return self._agreed(wide) if wide else self._by_pattern.get(Prefix(""))

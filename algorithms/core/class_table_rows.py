@@ -22,6 +22,8 @@ DELIMITERS = ",;\t|"
 COLUMNS = ("value", "class", "label", "color")
 _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _DATE = re.compile(rf"(?i)\d{{4}}[-/]\d\d[-/]\d\d.*|\d\d?[-/]\d\d?[-/]\d{{4}}|\d\d?-({_MONTHS})")
+_NO_VALUE = re.compile(r"#[A-Z/0]+[!?]?|NA|N/A|NaN|nan|NULL")
+_FORMATTED_NUMBER = re.compile(r"[+-]?\d+(,00?|([.,]\d+)?[eE]\+\d+)")
 _COMMA_NUMBERS = re.compile(r"(?![+-]?0,\d+$|[+-]?\d+,00?$)[<>=\s+-]*\d+(\s*[,;]\s*\d+)+")
 
 
@@ -76,7 +78,11 @@ def class_table_from_rows(
 
 
 def _text(cell: object) -> str:
-    return "" if cell is None else from_spreadsheet_text(str(cell).strip())
+    return (
+        ""
+        if cell is None
+        else from_spreadsheet_text(re.sub(r"[\s\x00-\x1f]+", " ", str(cell)).strip())
+    )
 
 
 def _headings(row: Sequence[object]) -> list[str]:
@@ -113,6 +119,12 @@ def _rule(header: list[str], row: Sequence[object]) -> Rule | None:
                 value=value,
             )
         )
-    cls = as_class(re.sub(r"^([+-]?\d+),00?$", r"\1", target))
-    shown = label or (target if isinstance(cls, str) else "")
-    return Rule(value, pattern, cls, Look(shown, parse_color(color)))
+    if _NO_VALUE.fullmatch(target):
+        raise ValueError(
+            tr(
+                "the class is {cell}. Correct it, or leave it blank to make the value empty.",
+                cell=target,
+            )
+        )
+    number = parse_pattern(target) if _FORMATTED_NUMBER.fullmatch(target) else target
+    return Rule(value, pattern, as_class(number), Look(label, parse_color(color)))

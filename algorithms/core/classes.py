@@ -18,6 +18,19 @@ Class = Union[int, str]
 Value = Union[int, float, str]
 
 
+class Text(str):
+    """A text class. It keeps its spelling, and equals the same text in any letter case."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, str) and self.casefold() == other.casefold()
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self.casefold())
+
+
 class Gap(Enum):
     OUTSIDE = "beyond the study area"
     EXCLUDED = "excluded"
@@ -60,10 +73,10 @@ def as_value(raw: object) -> Value | None:
         return None if math.isnan(raw) else int(raw) if raw.is_integer() else raw
     if isinstance(raw, int):
         return int(raw)
-    text = "" if raw is None else str(raw).strip()
+    text = "" if raw is None else " ".join(str(raw).split())
     if re.fullmatch(r"[+-]?\d+(\.0*)?", text):
         return int(text.partition(".")[0])
-    return text.casefold() or None
+    return Text(text) if text else None
 
 
 def as_class(raw: object) -> Class | None:
@@ -74,7 +87,12 @@ def as_class(raw: object) -> Class | None:
 
 def in_order(values: Iterable[Any]) -> list[Any]:
     """The distinct values: numbers ascending, then texts."""
-    return sorted(set(values), key=lambda value: (isinstance(listed(value), str), listed(value)))
+
+    def place(entry: Any) -> tuple[bool, Any]:
+        value = listed(entry)
+        return (True, value.casefold()) if isinstance(value, str) else (False, value)
+
+    return sorted(set(values), key=place)
 
 
 def listing(items: Iterable[object]) -> str:

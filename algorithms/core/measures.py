@@ -134,7 +134,7 @@ def _agreement() -> dict[str, Measure]:
             ),
             tr("the means are still moving at the largest windows"),
         ),
-        "count": Measure(tr("Count"), tr("How many there are.")),
+        "count": Measure(tr("Count"), tr("How many zones, hotspots or segments there are.")),
     }
 
 

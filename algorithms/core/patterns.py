@@ -63,7 +63,7 @@ def parse_pattern(raw: object) -> Pattern | None:
     value = as_value(raw)
     if not isinstance(value, str):
         return value
-    text = value.translate(_TYPOGRAPHY)
+    text = value.casefold().translate(_TYPOGRAPHY)
     if re.fullmatch(_NUMBER, text):
         return _number(text)
     if span := _SPAN.fullmatch(text):
@@ -76,7 +76,7 @@ def parse_pattern(raw: object) -> Pattern | None:
             above == ">",
             below == "<",
         )
-    return Prefix(value[:-1].strip()) if value.endswith("*") else value
+    return Prefix(value[:-1].strip().casefold()) if value.endswith("*") else value
 
 
 def matches(pattern: Pattern, value: Value) -> bool:
@@ -84,6 +84,6 @@ def matches(pattern: Pattern, value: Value) -> bool:
         return not isinstance(value, str) and pattern.covers(value)
     if isinstance(pattern, Prefix):
         return not pattern.text or (
-            not isinstance(value, float) and str(value).startswith(pattern.text)
+            not isinstance(value, float) and str(value).casefold().startswith(pattern.text)
         )
     return pattern == value

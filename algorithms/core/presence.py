@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from .classes import Class, as_value
+from .classes import Class
 from .patterns import Pattern, matches, parse_pattern
 
 
@@ -53,4 +53,4 @@ def parse_present(text: str, names: Iterable[str]) -> tuple[Pattern, ...]:
 
 
 def _squeezed(name: str) -> str:
-    return re.sub(r"\s*[,;]\s*", ",", str(as_value(name)))
+    return re.sub(r"\s*[,;]\s*", ",", name.strip().casefold())

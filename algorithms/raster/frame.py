@@ -76,20 +76,18 @@ class Frame:
             for layer in (first, *others)
         ]
         if self._exclude and not unseen:
-            blocks[0] = blocks[0].painted(self._excluded(window), Gap.EXCLUDED)
+            blocks[0] = blocks[0].painted(_covered(self._exclude, window), Gap.EXCLUDED)
         if outside is not None:
             blocks[0] = blocks[0].painted(outside, Gap.OUTSIDE)
         return blocks
 
-    def _excluded(self, window: Window) -> np.ndarray:
-        if isinstance(self._exclude, Shapes):
-            return ~self._exclude.uncovered(window)
-        assert self._exclude
-        return self._exclude.read(window).codes == 1
-
     def close(self) -> None:
         if isinstance(self._exclude, MaskRaster):
             self._exclude.close()
+
+
+def _covered(mask: MaskRaster | Shapes, window: Window) -> np.ndarray:
+    return ~mask.uncovered(window) if isinstance(mask, Shapes) else mask.read(window).codes == 1
 
 
 def block_shape(grid: Grid, maps: Sequence[Map], runner: Runner) -> tuple[int, int]:

@@ -37,3 +37,22 @@ def checked(explain: Explain, call: Callable[..., Any], /, *args: Any, **options
         if gdal.GetLastErrorType() >= gdal.CE_Failure and not isinstance(result, gdal.Dataset):
             raise explain(gdal.GetLastErrorMsg())
     return result
+
+
+@contextmanager
+def watched(explain: Explain) -> Iterator[None]:
+    """For code that calls GDAL itself and drops its errors, as QGIS does when it reads features."""
+    failures: list[str] = []
+
+    def listen(level: int, _: int, message: str) -> None:
+        if level >= gdal.CE_Failure and not failures:
+            failures.append(message)
+
+    gdal.PushErrorHandler(listen)
+    try:
+        yield
+    finally:
+        gdal.ErrorReset()
+        gdal.PopErrorHandler()
+    if failures:
+        raise explain(failures[0])

@@ -159,14 +159,7 @@ class Features(Classified):
 
     def __init__(self, source: Polygons | Points, cells: Sequence[object]) -> None:
         values = {cell: as_value(cell) for cell in dict.fromkeys(cells)}
-        # Each text as it was first spelled.
-        self.spellings = {
-            value: str(cell).strip()
-            for cell, value in reversed(values.items())
-            if isinstance(value, str)
-        }
-        spelled = {value: Look(text) for value, text in self.spellings.items()}
-        super().__init__(source, as_wkt(source.crs), [source.looks, spelled])
+        super().__init__(source, as_wkt(source.crs), [source.looks])
         if self.table and any(isinstance(value, (int, float)) for value in values.values()):
             self.table.check_ranges()
         index: dict[Entry, int] = {}

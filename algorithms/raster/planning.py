@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import cast
 
 import numpy as np
 
@@ -30,7 +31,9 @@ def comparison_grid(pair: Pair, reference: Map, predicted: Map) -> tuple[Grid, s
     if isinstance(owner, RasterMap):
         lattice = owner.file.grid
     else:
-        size = pair.cell_size or _derived_cell_size(owner, predicted, pair.operations)
+        size = pair.cell_size or _derived_cell_size(
+            owner, cast(PolygonMap, predicted), pair.operations
+        )
         corner = owner.source.rings.x[:1].sum() // size * size
         lattice = Grid((corner, size, 0.0, 0.0, 0.0, -size), 1, 1, owner.crs)
     if pair.cell_size:
@@ -160,9 +163,10 @@ def _lattice_owner(pair: Pair, reference: Map, predicted: Map) -> Map:
     return predicted if finer or pair.grid == GridChoice.PREDICTED else reference
 
 
-def _derived_cell_size(reference: PolygonMap, predicted: Map, operations: Operations) -> float:
+def _derived_cell_size(
+    reference: PolygonMap, predicted: PolygonMap, operations: Operations
+) -> float:
     """A round size, small against both the whole map and a typical polygon."""
-    assert isinstance(predicted, PolygonMap)
     project = Projection.between(
         (predicted.name, predicted.crs), (reference.name, reference.crs), operations
     )

@@ -122,7 +122,7 @@ def _both_class_lists(survey: Survey) -> str:
     return tr(
         "“{reference}” has the classes {first}, and “{predicted}” has {second}.",
         reference=survey.maps[0].name,
-        first=listing(survey.classes(0)),
+        first=listing(survey.titled(cls, 0) for cls in survey.classes(0)),
         predicted=survey.maps[1].name,
-        second=listing(survey.classes(1)),
+        second=listing(survey.titled(cls, 1) for cls in survey.classes(1)),
     )

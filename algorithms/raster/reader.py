@@ -36,6 +36,7 @@ class RasterFile:
     def __init__(self, source: Raster) -> None:
         self.source = source
         self._datasets: dict[int, Any] = {}
+        self._last_tiles: dict[int, tuple[int, int]] = {}
         dataset = self._dataset()
         self.bands: int = dataset.RasterCount
         self._check_band(dataset)
@@ -95,6 +96,11 @@ class RasterFile:
     def read_bands(self, window: Window, bands: list[int]) -> tuple[np.ndarray, np.ndarray | None]:
         """A plane of values for each band, and the cells that are valid in all of them."""
         dataset = self._dataset()
+        # GDAL's cache would only fill memory, except while blocks start in one very large tile.
+        tile = window.row // self.block_shape[0], window.col // self.block_shape[1]
+        if self._last_tiles.get(threading.get_ident(), tile) != tile:
+            dataset.FlushCache()
+        self._last_tiles[threading.get_ident()] = tile
         planes, tests = [], []
         for number in bands:
             band = dataset.GetRasterBand(number)
@@ -110,8 +116,6 @@ class RasterFile:
                 tests.append(self._pixels(band.GetMaskBand(), window) != 0)
         if self.alpha and self.alpha not in bands:
             tests.append(self._pixels(dataset.GetRasterBand(self.alpha), window) != 0)
-        # Blocks are read once, so GDAL's cache would only fill memory.
-        dataset.FlushCache()
         valid = None
         for test in tests:
             if test is not None and not test.all():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import shutil
-import tempfile
+import uuid
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -38,10 +38,17 @@ class Staging:
             for folder in self._folders:
                 shutil.rmtree(folder, ignore_errors=True)
 
-    def draft(self, destination: FilePath) -> Path:
+    def draft(self, destination: FilePath, styled: bool = False) -> Path:
         """Where to write a file. Whatever else is written beside it moves with it."""
         target = Path(destination).resolve()
         self.check_not_read(target)
+        # An input of the same stem has the same style and projection files.
+        namesake = any(
+            Path(path).resolve().with_suffix("") == target.with_suffix("") for path in self._inputs
+        )
+        for ending in (*[".qml"] * styled, *_AFTER_STEM.get(target.suffix.lower(), ())):
+            if namesake and target.with_suffix(ending).exists():
+                raise also_an_input(target.with_suffix(ending))
         if target in self._claimed:
             raise used_twice(destination)
         if target.is_dir():
@@ -61,10 +68,11 @@ class Staging:
 
     def folder_beside(self, target: Path) -> Path:
         try:
-            if target.parts[1].startswith("vsi"):
+            if target.parts[1].startswith("vsi") and not Path(*target.parts[:2]).exists():
                 raise OSError(tr("it is not on a disk"))
-            target.parent.mkdir(parents=True, exist_ok=True)
-            self._folders.append(Path(tempfile.mkdtemp(prefix=".draft-", dir=target.parent)))
+            # Not mkdtemp: on Windows, files would keep that folder's private permissions.
+            self._folders.append(target.with_name(f".draft-{uuid.uuid4().hex[:8]}"))
+            self._folders[-1].mkdir(parents=True)
         except OSError as error:
             raise unwritable(target, error.strerror or str(error)) from error
         return self._folders[-1]

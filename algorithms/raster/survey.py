@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 from ..core.classes import Entry, Gap, Unlisted, as_value, in_order, is_class, listing
 from ..core.errors import MapAgreementError
@@ -13,11 +13,12 @@ from ..core.legend import Style, percent
 from ..core.matrix import Matrix
 from ..core.result import Result
 from ..core.table import Table
-from .comparison import Comparison, is_outline
+from .comparison import Comparison
 from .crs import describe
 from .frame import Frame
 from .maps import PolygonMap, RasterMap
 from .runner import Runner
+from .sources import Raster, Source
 from .tabulate import Rider, tabulate
 
 # A class that covers more of one map than this, and is missing from the other, is suspect.
@@ -78,8 +79,12 @@ class Survey:
             )
         for side, layer in enumerate(self.maps):
             further = [cls for cls in self.classes(1 - side) if cls not in (0, 1)]
-            if further and is_outline(layer) and not self.comparison.is_reduced:
-                assert isinstance(layer, PolygonMap)
+            bare = (
+                isinstance(layer, PolygonMap)
+                and layer.is_presence
+                and not self.comparison.is_reduced
+            )
+            if further and bare:
                 raise MapAgreementError(
                     tr(
                         "“{layer}” has no class field, so it only shows present (1) and absent "
@@ -88,7 +93,7 @@ class Survey:
                         layer=layer.name,
                         other=self.maps[1 - side].name,
                         classes=listing(self.classes(1 - side)),
-                        fields=listing(layer.source.fields),
+                        fields=listing(cast(PolygonMap, layer).source.fields),
                     )
                 )
 
@@ -101,12 +106,17 @@ class Survey:
         return Result(scores, tables or {}, styles or {}, self._warnings(), self._notes())
 
     def _warnings(self) -> list[str]:
-        warnings = []
+        pair = self.comparison.pair
+        same = tr(
+            "“{layer}” is compared with itself. Choose another layer as one of the maps.",
+            layer=pair.reference.name,
+        )
+        warnings = [same] if _reading(pair.reference) == _reading(pair.predicted) else []
         for side, layer in enumerate(self.maps):
             classes, found = self.classes(side), self.found[side]
             total = sum(found[cls] for cls in classes)
             lonely = [
-                f"{self._titled(cls, side)} ({percent(found[cls] / total)})"
+                f"{self.titled(cls, side)} ({percent(found[cls] / total)})"
                 for cls in classes
                 if found[cls] > SUSPECT_SHARE * total and cls not in self.found[1 - side]
             ]
@@ -152,7 +162,7 @@ class Survey:
         )
         return [text] if moved else []
 
-    def _titled(self, cls: Entry, side: int) -> str:
+    def titled(self, cls: Entry, side: int) -> str:
         look = self.maps[side].looks.get(cls)
         return (
             f"{cls} “{look.label}”"
@@ -172,6 +182,13 @@ class Survey:
             "{without_reference:,} without a reference class.",
             **self.outside,
         )
+
+
+def _reading(source: Source) -> tuple[object, ...]:
+    which = (
+        source.band if isinstance(source, Raster) else (source.field, source.filter, source.count)
+    )
+    return source.name, source.path or id(source), which, source.classes
 
 
 def grid_notes(frame: Frame) -> list[str]:

@@ -64,7 +64,7 @@ def tabulate(stack: Stack, runner: Runner, *riders: Rider | None) -> Tabulation:
     task = partial(_count_block, stack, [rider.make for rider in aboard])
     total = Crosstab((), (), np.zeros((0, 0), np.int64))
     polygons = {
-        side: np.zeros((2, layer.source.count), bool)
+        side: (layer, np.zeros(layer.source.count, bool), np.zeros(layer.source.count, bool))
         for side, layer in enumerate(stack.maps)
         if isinstance(layer, PolygonMap)
     }
@@ -72,13 +72,11 @@ def tabulate(stack: Stack, runner: Runner, *riders: Rider | None) -> Tabulation:
         total += crosstab
         for layer, entries in zip(stack.maps, (total.reference, total.predicted)):
             check_classes(entries, layer, stack.most_classes)
-        for side, (covering, disputing) in polygons.items():
+        for side, (_, covering, disputing) in polygons.items():
             covering[features[side][0]] = disputing[features[side][1]] = True
         for rider, extra in zip(aboard, extras):
             rider.take(window, extra)
-    notes = [
-        note for side, flags in polygons.items() for note in _polygon_notes(stack, side, *flags)
-    ]
+    notes = [note for found in polygons.values() for note in _polygon_notes(stack.frame, *found)]
     return Tabulation(total, notes)
 
 
@@ -120,11 +118,9 @@ def check_classes(entries: Sequence[Entry], layer: Classified, most: int = MOST_
 
 
 def _polygon_notes(
-    stack: Stack, side: int, covering: np.ndarray, disputing: np.ndarray
+    frame: Frame, layer: PolygonMap, covering: np.ndarray, disputing: np.ndarray
 ) -> list[str]:
-    layer = stack.maps[side]
-    assert isinstance(layer, PolygonMap)
-    near = distinct(layer.shapes.features_near(stack.frame.grid.window))
+    near = distinct(layer.shapes.features_near(frame.grid.window))
     missed, disputed = np.count_nonzero(~covering[near]), np.count_nonzero(disputing)
     notes = {
         tr(

@@ -92,7 +92,7 @@ def test_a_float32_threshold_is_not_above_itself():
 @pytest.mark.parametrize(
     "content",
     [
-        "value,class,label,color\n1..2,7,Forêt,#00AA00\n>2.5,8,,\n",
+        "value,class,label,color\n1..2,7,Forêt,#00AA00\n>2.5,8.0E+00,,\n",
         "\ufeffVALUE;Class;Label;Colour\r\n1-2;7,0;Forêt;#0a0\r\n>2,5;8;;\r\n",
         "Legend, second draft\n\n"
         "label\tclass\tnote\tvalue\tcolor\nForêt\t7\tx\t1\u20132\t0,170,0\n\t\t\t\t\n\t8\t\t> "
@@ -117,6 +117,7 @@ def test_files_as_people_save_them(content):
         ([("value", "class"), ("1,2", 2)], "list, a decimal or thousands"),
         ([("value", "class"), (">1,500", 2)], "list, a decimal or thousands"),
         ([("value", "class"), (0, 5, 1)], "more cells"),
+        ([("value", "class"), (0, "#N/A")], "leave it blank"),
         ([("value", "class", "Class"), (0, 5, 1)], "twice"),
     ],
 )

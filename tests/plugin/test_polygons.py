@@ -177,7 +177,7 @@ def test_polygons_without_a_field_are_present_and_their_gaps_absent(against_stri
     with pytest.raises(QgsProcessingException, match=r"no class field.*fid, survey"):
         against_stripes(outline)
     with pytest.raises(
-        QgsProcessingException, match=r"Only one of the maps has a class 0.*1, 2, 3"
+        QgsProcessingException, match=r"Only one of the maps has a class 0.*1 “Bog”, 2"
     ):
         against_stripes(outline, "confusionsurface")
     for tool in ("confusionsurface", "compare"):
@@ -222,7 +222,7 @@ def test_the_style_of_polygons_names_their_classes(run):
     )
     table = rows(run("classtable", INPUT=layer, FIELD="cover", OUTPUT=MEMORY)["OUTPUT"])
     assert [(row["value"], row["label"], row["count"]) for row in table] == [
-        ("Pem", "Pem", 2),
+        ("Pem", "", 2),
         ("PFO", "Swamp", 1),
     ]
     assert table[1]["color"] == "#102030"
@@ -322,3 +322,13 @@ def test_points_that_cannot_be_scored_are_counted_and_thin_classes_have_no_inter
         None,
     ]
     assert "intervals that depend on them are null: 2." in results["log"]
+
+
+def test_text_classes_keep_their_spelling(run):
+    maps = [
+        memory_layer([box(0, 0, 2, 2), box(2, 0, 3, 2)], names)
+        for names in (["Bog", "Fen"], ["BOG", "bog"])
+    ]
+    fields = {"REFERENCE_FIELD": "Cover", "PREDICTED_FIELD": "Cover", "CELL_SIZE": 10}
+    results = run("balancedmatch", REFERENCE=maps[0], PREDICTED=maps[1], **fields, MATRIX=MEMORY)
+    assert pairs(results["MATRIX"]) == {("Bog", "Bog"): 4, ("Fen", "Bog"): 2}

@@ -160,7 +160,7 @@ def test_the_resolution_model(run, maps):
     assert "Unpredicted · 25.0%" in set(legend(layers["Status map"])) & set(
         legend(layers["Match map"])
     )
-    assert any(line.startswith("Warning: Over a tenth") for line in log.lines)
+    assert any(line.endswith("read the corrected scores.") for line in log.lines)
 
 
 def test_the_wetlands_model(run, maps):

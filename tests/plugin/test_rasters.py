@@ -332,3 +332,11 @@ def test_a_count_above_two_to_the_31(run):
 def test_layers_of_the_project_by_name(matrix):
     QgsProject.instance().addMapLayer(QgsRasterLayer(raster("r.tif", [[5]]), "Cover"))
     assert matrix("Cover") == {(5, 5): 1}
+
+
+def test_a_map_that_is_compared_with_itself_is_pointed_out(run):
+    both = raster("r.tif", [[[1, 2]], [[1, 2]]])
+    assert "compared with itself" in run("matchscore", REFERENCE=both, PREDICTED=both)["log"]
+    assert (
+        "itself" not in run("matchscore", REFERENCE=both, PREDICTED=both, PREDICTED_BAND=2)["log"]
+    )

@@ -26,6 +26,18 @@ def truncated():
     return {"REFERENCE": str(path)}
 
 
+def truncated_polygons(name, part):
+    path = Path(vector(name, [box(0, 0, 1 + n / 9000, 1) for n in range(5000)], code=[1] * 5000))
+    cut = path.with_suffix(part)
+    cut.write_bytes(cut.read_bytes()[: int(0.6 * cut.stat().st_size)])
+    return {"REFERENCE": str(path), "REFERENCE_FIELD": "code"}
+
+
+def styled_namesake():
+    text_file("bad.qml", "<qgis/>")
+    return {"AREA": vector("bad.shp", [box(0, 0, 2, 1)]), "OUTPUT": "bad.tif"}
+
+
 def mosaic_without_its_tile():
     gdal.BuildVRT("bad.vrt", [raster("tile.tif", [[1, 2]])]).FlushCache()
     layer = QgsRasterLayer(str(Path("bad.vrt").resolve()), "bad")
@@ -58,6 +70,11 @@ CASES = {
     "cannot be transformed": needing_a_missing_grid,
     "cannot be read to its end": truncated,
     "cannot be read to its end .*tile": mosaic_without_its_tile,
+    "read to its end": lambda: truncated_polygons("bad.shp", ".shp"),
+    "to its end": lambda: truncated_polygons("bad.shp", ".dbf"),
+    "truncated": lambda: truncated_polygons("bad.gpkg", ".gpkg"),
+    "cannot be opened": lambda: {"PREDICTED": text_file("bad.tif", "II*")},
+    "qml” is also an input": styled_namesake,
     "more than 1,024 classes": lambda: {
         "REFERENCE": raster("bad.tif", np.arange(1025).reshape(25, 41))
     },

@@ -25,6 +25,8 @@ def cells_of(size, left=0, top=0):
 def raster(name, values, dtype=None, nodata=None, transform=CORNER, crs=UTM, options=(), edit=None):
     """Write a GeoTIFF. `edit` is called with its first band."""
     values = np.asarray(values, dtype or getattr(values, "dtype", "int16"))
+    if dtype is None and values.dtype == np.int64 and abs(values).max() < 2**31:
+        values = values.astype(np.int32)
     planes = values.reshape(-1, *values.shape[-2:])
     kind = gdal_array.NumericTypeCodeToGDALTypeCode(values.dtype)
     if values.dtype == np.int8 and kind == gdal.GDT_Byte:
