@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import shutil
 import tempfile
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +18,7 @@ from ..core.counting import narrowest
 from ..core.grid import Grid, Window
 from ..core.language import tr
 from ..core.pairs import Kind, PairBlock
+from .disk_array import DiskArray
 from .runner import Runner
 from .staging import require_space, unwritable
 from .tabulate import Rider
@@ -36,45 +39,6 @@ class Spooled:
         return PairBlock(np.load(self.path), self.reference, self.predicted)
 
 
-@dataclass(frozen=True)
-class DiskArray:
-    """Planes in a file. It is mapped only while a part is copied out, and written plainly so that
-    a full disk is an error and no crash.
-    """
-
-    path: Path
-    dtype: np.dtype
-    shape: tuple[int, int, int]
-
-    def create(self) -> None:
-        with self.path.open("wb") as file:
-            file.truncate(int(np.prod(self.shape, dtype=np.int64)) * self.dtype.itemsize)
-
-    def write(self, window: Window, planes: np.ndarray) -> None:
-        _, height, width = self.shape
-        with self.path.open("r+b", buffering=0) as file:
-            for plane, rows in enumerate(planes):
-                for row, values in enumerate([rows] if window.width == width else rows, window.row):
-                    file.seek(((plane * height + row) * width + window.col) * self.dtype.itemsize)
-                    file.write(values.data)
-
-    def read(self, window: Window) -> np.ndarray:
-        """Cells above or left of the array are 0, and those past it repeat its edge."""
-        planes, height, width = self.shape
-        top, left = min(window.row, height - 1), min(window.col, width - 1)
-        stored = window._replace(row=top, col=left).clipped(Window(0, 0, height, width))
-        copy = np.zeros((planes, *window.shape), self.dtype)
-        if stored.cells:
-            part = stored.within(window._replace(row=top, col=left))
-            for plane in range(planes):
-                offset = (plane * height + stored.row) * width * self.dtype.itemsize
-                rows = np.memmap(self.path, self.dtype, "r", offset, (stored.height, width))
-                copy[plane][part.slices] = rows[:, stored.slices[1]]
-            copy[:, :, part.right :] = copy[:, :, part.right - 1 : part.right]
-            copy[:, part.bottom :] = copy[:, part.bottom - 1 : part.bottom]
-        return copy
-
-
 class Scratch:
     """The blocks of one pass, in a temporary folder."""
 
@@ -90,12 +54,10 @@ class Scratch:
 
     def sums(self, planes: Planes, count: int, masked: bool, runner: Runner) -> WindowSums:
         """Tables for `count` planes, in place of earlier ones. `masked` if any cell is outside."""
-        height, width = self._grid.window.shape
-        table = DiskArray(self._folder / "sums", self._dtype, (count, height, width))
-        inside = DiskArray(self._folder / "inside", np.dtype(bool), (1, height, width))
-        for array in (table, inside) if masked else (table,):
-            array.create()
-        above = np.zeros((count, 1, width + 1), self._dtype)
+        whole, first = self._grid.window, self.blocks[0].window
+        table = DiskArray.create(self._folder / "sums", self._dtype, count, whole, first)
+        inside = DiskArray.create(self._folder / "inside", np.dtype(bool), 1, whole, first)
+        above = np.zeros((count, 1, whole.width + 1), self._dtype)
         left = np.zeros((count, 1, 1), self._dtype)
         task = partial(_local_sums, planes, self._dtype, masked)
         for block, (sums, mask) in runner.map(task, self.blocks):
@@ -113,11 +75,16 @@ class Scratch:
 
 @contextmanager
 def scratch_for(grid: Grid, largest_window: int) -> Iterator[Scratch]:
+    folder = tempfile.mkdtemp(prefix="map-agreement-")
     try:
-        with tempfile.TemporaryDirectory(prefix="map-agreement-") as folder:
-            yield Scratch(Path(folder), grid, largest_window)
+        yield Scratch(Path(folder), grid, largest_window)
     except OSError as error:
         raise unwritable(tempfile.gettempdir(), error.strerror or str(error)) from error
+    finally:
+        # Deleting gigabytes takes seconds, for which neither a result nor Cancel should wait.
+        cleaning = threading.Thread(target=shutil.rmtree, args=(folder, True))
+        cleaning.start()
+        cleaning.join(0.3)
 
 
 def _spool(folder: Path, window: Window, block: PairBlock) -> Spooled:
