@@ -11,6 +11,7 @@ from .core.scores import balanced_scores, match_scores
 from .core.surfaces import NODATA, match_legend, match_table, status_legend, status_table
 from .raster.comparison import Comparison
 from .raster.outputs import Outputs, layers_of
+from .raster.remarks import with_remarks
 from .raster.runner import Runner
 from .raster.sources import FilePath, Pair
 from .raster.survey import Survey
@@ -33,8 +34,8 @@ def status_map(pair: Pair, *, output: FilePath | None = None, runner: Runner = R
             "share_predicted": predicted / (predicted + unpredicted),
             "share_unpredicted": unpredicted / (predicted + unpredicted),
         }
-        result = survey.result(
-            scores, styles={"output": status_legend(outside, predicted, unpredicted)}
+        result = with_remarks(
+            survey, scores, styles={"output": status_legend(outside, predicted, unpredicted)}
         )
         outputs.finish(result.styles)
     return result
@@ -58,7 +59,7 @@ def match_score(
         )
         survey.check_scorable()
         scores = {**all_match_scores(survey), **survey.counts}
-        result = survey.result(scores, styles={"output": legend_of_match(survey, corrected)})
+        result = with_remarks(survey, scores, styles={"output": legend_of_match(survey, corrected)})
         outputs.finish(result.styles)
     return result
 
@@ -69,7 +70,8 @@ def balanced_match(pair: Pair, *, runner: Runner = Runner()) -> Result:
         survey = Survey(comparison, runner)
     survey.check_scorable()
     matrix = survey.matrix
-    return survey.result(
+    return with_remarks(
+        survey,
         {**balanced_scores(matrix.margins), **survey.counts},
         {"matrix": matrix.pair_table, "classes": matrix.class_table},
     )

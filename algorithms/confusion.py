@@ -12,6 +12,7 @@ from .core.surfaces import NODATA, presence_legend, presence_table
 from .raster.comparison import Comparison
 from .raster.outputs import Outputs, layers_of
 from .raster.question import presence_note, presence_question, scores_of_presence
+from .raster.remarks import with_remarks
 from .raster.runner import Runner
 from .raster.sources import FilePath, Pair
 from .raster.survey import Survey
@@ -65,6 +66,6 @@ def confusion_surface(
         "matrix": partial(matrix.pair_table, surface.codes),
         "classes": matrix.class_table,
     }
-    result = survey.result(scores, tables, styles)
+    result = with_remarks(survey, scores, tables, styles)
     (result.notes if presence else result.warnings).append(presence_note(survey, presence))
     return result

@@ -22,9 +22,9 @@ from .raster.maps import RasterMap
 from .raster.outputs import Outputs
 from .raster.planning import no_overlap
 from .raster.reader import RasterFile, holds
+from .raster.remarks import grid_notes
 from .raster.runner import Runner
 from .raster.sources import FilePath, Polygons, Raster
-from .raster.survey import grid_notes
 from .raster.tabulate import Stack, tabulate
 
 

@@ -20,6 +20,7 @@ from .raster.maps import FINER, RasterMap
 from .raster.outputs import Outputs, layers_of
 from .raster.provenance import provenance
 from .raster.question import optional_question, presence_note, scores_of_presence
+from .raster.remarks import with_remarks
 from .raster.runner import Runner
 from .raster.sources import FilePath, Pair
 from .raster.survey import Survey
@@ -66,7 +67,7 @@ def compare(
             **survey.counts,
         }
         tables = {"matrix": matrix.pair_table, "classes": matrix.class_table}
-        result = survey.result(scores, tables, {"output": legend_of_match(survey)})
+        result = with_remarks(survey, scores, tables, {"output": legend_of_match(survey)})
         unasked = tr("No class is named as present, so the presence scores are null.")
         result.notes.append(presence_note(survey, presence) if presence else unasked)
         outputs.text("json", lambda: comparison_json(result, matrix, provenance(survey)))

@@ -35,6 +35,7 @@ from .raster.levels import Levels
 from .raster.outputs import Outputs, layers_of
 from .raster.provenance import provenance
 from .raster.question import presence_note, presence_question
+from .raster.remarks import with_remarks
 from .raster.runner import Runner
 from .raster.scratch import Planes, scratch_for
 from .raster.slices import Slice, Slices, window_title
@@ -132,8 +133,11 @@ def focal_pyramid(
 
         table = _levels_table(series, side)
         settled = equilibrium(series, windows, settings.tolerance)
-        result = survey.result(
-            {"equilibrium": settled}, {"levels": lambda: table}, dict.fromkeys(paths, Ramp())
+        result = with_remarks(
+            survey,
+            {"equilibrium": settled},
+            {"levels": lambda: table},
+            dict.fromkeys(paths, Ramp()),
         )
         (result.notes if presence else result.warnings).append(presence_note(survey, presence))
         labels = {subject.cls: subject.label for subject in subjects}

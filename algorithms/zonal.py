@@ -22,6 +22,7 @@ from .core.table import Table
 from .raster.comparison import Comparison
 from .raster.question import optional_question, presence_note
 from .raster.regions import Regions, open_regions
+from .raster.remarks import with_remarks
 from .raster.runner import Runner
 from .raster.sources import Pair, Source
 from .raster.survey import Survey
@@ -71,7 +72,7 @@ def zone_scores(
     columns = {name: np.concatenate([batch[name] for batch in batches]) for name in batches[0]}
     table = Table.of({"zone": ids, **columns} if shapes else columns, shapes)
     style = Ramp(field="f1" if present.strip() else "match")
-    result = survey.result({"count": ids.size}, {"output": lambda: table}, {"output": style})
+    result = with_remarks(survey, {"count": ids.size}, {"output": lambda: table}, {"output": style})
     if presence:
         result.notes.append(presence_note(survey, presence))
     if empty := np.count_nonzero(columns["cells_predicted"] == 0):

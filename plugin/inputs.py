@@ -2,50 +2,33 @@
 
 from __future__ import annotations
 
-import itertools
-import os
 import shutil
 from pathlib import Path
 from typing import Any
 
 from qgis.core import (
     QgsFeature,
-    QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
-    QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
     QgsProcessingUtils,
-    QgsRasterLayer,
-    QgsVectorLayer,
 )
 
 from ..algorithms import (
     ClassTable,
     GridChoice,
-    MapAgreementError,
     Pair,
     Polygons,
     SlicSettings,
     read_class_table,
 )
 from ..algorithms.core.distances import DISTANCES
-from ..algorithms.core.language import tr
-from ..algorithms.raster.crs import Operations
 from ..algorithms.raster.outputs import files_read
-from ..algorithms.raster.sources import Source, shareable
-from .compat import wkt_of
+from ..algorithms.raster.sources import Source
+from .layers import LAYER_TYPES, chosen_operations, is_delimited_file, snapshot
 from .rasters import RasterSnapshot
 from .tables import Base
-from .vectors import DELIMITED, VectorSnapshot
-
-LAYER_TYPES = ("layer", "raster", "vector", "source")
-
-
-def is_delimited_file(value: object) -> bool:
-    return (
-        isinstance(value, str) and Path(value).suffix.lower() in DELIMITED and os.path.isfile(value)
-    )
+from .vectors import VectorSnapshot
 
 
 class Inputs:
@@ -71,11 +54,11 @@ class Inputs:
             ):
                 self._values[name] = given
             elif definition.type() in LAYER_TYPES:
-                if snapshot := _snapshot(algorithm, definition, parameters, context, feedback):
-                    self.layers[name] = snapshot
+                if layer := snapshot(algorithm, definition, parameters, context, feedback):
+                    self.layers[name] = layer
             elif not definition.isDestination():
                 self._values[name] = _value(algorithm, definition, parameters, context)
-        self.operations = _chosen_operations([layer.crs for layer in self.layers.values()], context)
+        self.operations = chosen_operations([layer.crs for layer in self.layers.values()], context)
 
     def __enter__(self) -> Inputs:
         return self
@@ -183,60 +166,3 @@ def _value(
         if isinstance(given, (list, tuple))
         else algorithm.parameterAsString(*where).strip()
     )
-
-
-def _snapshot(
-    algorithm: QgsProcessingAlgorithm,
-    definition: Any,
-    parameters: dict[str, Any],
-    context: QgsProcessingContext,
-    feedback: QgsProcessingFeedback,
-) -> RasterSnapshot | VectorSnapshot | None:
-    name, given = definition.name(), parameters.get(definition.name())
-    named = {
-        name: given.source if isinstance(given, QgsProcessingFeatureSourceDefinition) else given
-    }
-    find = {"layer": algorithm.parameterAsLayer, "raster": algorithm.parameterAsRasterLayer}
-    layer = find.get(definition.type(), algorithm.parameterAsVectorLayer)(named, name, context)
-    if layer is None and not given and definition.flags() & definition.Flag.FlagOptional:
-        return None
-    if not isinstance(layer, (QgsRasterLayer, QgsVectorLayer)) or not layer.isValid():
-        raise unopened(definition, given)
-    title = _prepared(layer, context)
-    if isinstance(layer, QgsRasterLayer):
-        return RasterSnapshot(layer, title)
-    return VectorSnapshot(
-        layer, algorithm.parameterAsSource(parameters, name, context), title, feedback
-    )
-
-
-def unopened(definition: Any, given: object) -> MapAgreementError:
-    return MapAgreementError(
-        tr(
-            "{title}: “{layer}” cannot be opened, or is the wrong kind of layer. Check that its "
-            "file exists and is not truncated or damaged.",
-            title=definition.description(),
-            layer=given.name() if isinstance(given, QgsMapLayer) else shareable(str(given or "")),
-        )
-    )
-
-
-def _prepared(layer: QgsMapLayer, context: QgsProcessingContext) -> str:
-    """The layer's name. One that came as a path first gets the style that opening it would give."""
-    path = Path(layer.source().partition("|")[0])
-    if context.temporaryLayerStore().mapLayer(layer.id()) and os.path.isfile(path):
-        if path.with_suffix(".qml").is_file():
-            layer.loadDefaultStyle()
-        return path.name
-    return layer.name() or shareable(str(path))
-
-
-def _chosen_operations(systems: list[Any], context: QgsProcessingContext) -> Operations:
-    """The datum transforms that the project has for the layers' CRSs."""
-    chosen = context.transformContext()
-    return {
-        (wkt_of(source), wkt_of(target)): operation
-        for source, target in itertools.permutations(systems, 2)
-        if (operation := chosen.calculateCoordinateOperation(source, target))
-        and not chosen.mustReverseCoordinateOperation(source, target)
-    }

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from qgis.core import (
-    QgsMapLayer,
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingException,
@@ -25,7 +24,8 @@ from ..algorithms.core.measures import measures
 from . import parameters as declare
 from .compat import thread_limit
 from .destinations import Destinations
-from .inputs import LAYER_TYPES, Inputs, is_delimited_file, unopened
+from .inputs import Inputs
+from .layers import LAYER_TYPES, is_delimited_file, opens, unopened
 
 ICONS = Path(__file__).parents[1] / "icons"
 
@@ -114,11 +114,7 @@ class Tool(QgsProcessingAlgorithm):
         }
         for definition in self.parameterDefinitions():
             given = checked.get(definition.name())
-            if (
-                given
-                and definition.type() in LAYER_TYPES
-                and not _opens(definition, given, context)
-            ):
+            if given and definition.type() in LAYER_TYPES and not opens(definition, given, context):
                 return False, str(unopened(definition, given))
         return super().checkParameterValues(checked, context)
 
@@ -159,12 +155,6 @@ class Tool(QgsProcessingAlgorithm):
             **outputs.announce(result),
             **{name.upper(): result.scores.get(name) for name in self.SCORES},
         }
-
-
-def _opens(definition: Any, given: Any, context: QgsProcessingContext) -> bool:
-    if isinstance(given, QgsMapLayer) and not given.isValid():
-        return False
-    return definition.checkValueIsAcceptable(given, context)
 
 
 @contextmanager

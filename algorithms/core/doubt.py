@@ -37,9 +37,7 @@ class Fit(NamedTuple):
     cells: np.ndarray
     mqs: np.ndarray
     accuracy: np.ndarray
-    slope: float
-    intercept: float
-    r2: float
+    line: tuple[float, float, float]
 
     @classmethod
     def of(cls, fine: np.ndarray) -> Fit:
@@ -48,7 +46,7 @@ class Fit(NamedTuple):
         edges = np.unique([index * size + min(index, larger) for index in range(BINS + 1)])
         cells, scores, correct = (np.diff(np.interp(edges, running[0], each)) for each in running)
         mqs, accuracy = scores / cells, correct / cells
-        return cls(np.rint(cells).astype(np.int64), mqs, accuracy, *straight_line(mqs, accuracy))
+        return cls(np.rint(cells).astype(np.int64), mqs, accuracy, straight_line(mqs, accuracy))
 
 
 def straight_line(x: np.ndarray, y: np.ndarray) -> tuple[float, float, float]:

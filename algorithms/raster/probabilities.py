@@ -55,6 +55,11 @@ class Probabilities:
         values /= totals + ~valid
         return values, valid
 
+    def notes(self) -> list[str]:
+        if not self.certain:
+            return []
+        return [tr("The single band is read with {certain:g} as certainty.", certain=self.certain)]
+
     def _values(self, window: Window) -> tuple[np.ndarray, Any]:
         stored, valid = self.file.read_bands(window, list(range(1, self.file.bands + 1)))
         with np.errstate(over="ignore"):

@@ -26,7 +26,7 @@ from ..core.surfaces import (
 )
 from ..core.table import plain
 from ..core.thumbnail import PairThumbnail
-from .heat import heat_table
+from .heat_table import heat_table
 from .page import render
 from .pictures import Picture, picture
 

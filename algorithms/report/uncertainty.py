@@ -15,13 +15,17 @@ from .charts import Axis, Chart, Trace
 from .page import render
 from .pictures import picture
 
+PICTURED = ("output_class", "output")
+
 
 def uncertainty_report(
     result: Result, maps: Mapping[str, np.ndarray], grid: Grid, record: dict[str, Any]
 ) -> str:
     styles: Mapping[str, Any] = result.styles
-    titles = {"output_class": tr("Most likely class"), "output": tr("Quadratic score")}
-    pictures = [picture(title, maps[name], grid, styles[name]) for name, title in titles.items()]
+    titles = tr("Most likely class"), tr("Quadratic score")
+    pictures = [
+        picture(title, maps[name], grid, styles[name]) for name, title in zip(PICTURED, titles)
+    ]
     chart = _chart(result) if "bins" in result.tables else None
     return render(
         "uncertainty.html",

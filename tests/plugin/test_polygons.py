@@ -332,3 +332,13 @@ def test_text_classes_keep_their_spelling(run):
     fields = {"REFERENCE_FIELD": "Cover", "PREDICTED_FIELD": "Cover", "CELL_SIZE": 10}
     results = run("balancedmatch", REFERENCE=maps[0], PREDICTED=maps[1], **fields, MATRIX=MEMORY)
     assert pairs(results["MATRIX"]) == {("Bog", "Bog"): 4, ("Fen", "Bog"): 2}
+
+
+def test_a_point_beside_an_edge_is_in_its_own_polygon(run):
+    the_map = vector("map.gpkg", [box(0, 0, 100.001, 100), box(100.001, 0, 200, 100)], code=[1, 2])
+    spots = [f"POINT({CORNER[0] + 1000.01 + step} {CORNER[3] - 500})" for step in (-0.005, 0.005)]
+    points = vector("points.gpkg", spots, code=[1, 2])
+    results = run(
+        "pointaccuracy", PREDICTED=the_map, PREDICTED_FIELD="code", POINTS=points, FIELD="code"
+    )
+    assert (results["POINTS_USED"], results["ACCURACY"]) == (2, 1)

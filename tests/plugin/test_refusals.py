@@ -142,12 +142,13 @@ def test_bad_input(run, cause):
 
 def test_an_output_that_the_disk_cannot_hold(run):
     # Nearly the most cells that are allowed, and so refused unread on any disk under 90 TB.
-    gdal.GetDriverByName("VRT").Create("huge.vrt", 999_999, 999_999)
+    huge = str(Path("huge.vrt").resolve())
+    gdal.GetDriverByName("VRT").Create(huge, 999_999, 999_999)
     with pytest.raises(QgsProcessingException, match="GB free"):
         run(
             "focalpyramid",
-            REFERENCE="huge.vrt",
-            PREDICTED="huge.vrt",
+            REFERENCE=huge,
+            PREDICTED=huge,
             SLICES="3-99",
             OUTPUT_F1="f1.tif",
         )
