@@ -7,6 +7,7 @@ from typing import Any
 
 from .core.class_surface import ClassSurface, looks_with_absent, merge_absent
 from .core.matrix import Matrix
+from .core.measures import PRESENCE
 from .core.result import Result
 from .core.surfaces import NODATA, presence_legend, presence_table
 from .raster.comparison import Comparison
@@ -30,7 +31,7 @@ def confusion_surface(
     """The presence surface, the class surface, and the tables "matrix" and "classes".
 
     `present` lists classes, as in "1,2,90-95". Without it, all but 0 is present. Where neither map
-    has a class 0, there are no presence scores and `output` is the class surface too.
+    has a class 0, the presence scores are `None` and `output` is the class surface too.
     """
     rasters = {"output": output, "output_classes": output_classes}
     with (
@@ -47,7 +48,9 @@ def confusion_surface(
         surface = ClassSurface(matrix, merge, comparison.looks)
 
         scores = {
-            **(scores_of_presence(survey.matrix, presence) if presence else {}),
+            **(
+                scores_of_presence(survey.matrix, presence) if presence else dict.fromkeys(PRESENCE)
+            ),
             **survey.counts,
         }
         styles = dict.fromkeys(rasters, surface.legend)

@@ -9,6 +9,7 @@ from .agreement import all_match_scores, legend_of_match
 from .core.ceiling import Ceiling, Share, share_of_block
 from .core.grid import Window
 from .core.language import tr
+from .core.measures import PRESENCE
 from .core.pairs import PairBlock
 from .core.result import Result
 from .core.scores import balanced_scores, chance_scores, disagreement_scores
@@ -39,7 +40,7 @@ def compare(
 ) -> Result:
     """All scores, and the tables "matrix" and "classes". `output` is the map of `match_score`.
 
-    Presence scores are added where `present` names classes, or both maps have a class 0.
+    Presence scores are `None` unless `present` names classes, or both maps have a class 0.
     """
     with Outputs(
         layers_of(pair), runner, {"output": output}, {"report": report, "json": json}
@@ -63,7 +64,7 @@ def compare(
             **chance_scores(matrix.margins),
             **disagreement_scores(matrix.cells[:, :-1]),
             "match_ceiling": ceiling and ceiling.match(survey.counts["cells_predicted"]),
-            **(scores_of_presence(matrix, presence) if presence else {}),
+            **(scores_of_presence(matrix, presence) if presence else dict.fromkeys(PRESENCE)),
             **survey.counts,
         }
         tables = {"matrix": matrix.pair_table, "classes": matrix.class_table}
@@ -82,11 +83,12 @@ def compare(
 
 
 def _ceiling(comparison: Comparison) -> tuple[Ceiling | None, Rider | None]:
-    predicted = comparison.predicted
+    reference, predicted = comparison.reference, comparison.predicted
+    finest = min(reference.locator.density, 1) if isinstance(reference, RasterMap) else 1
     if not (
         isinstance(predicted, RasterMap)
         and predicted.locator.is_separable
-        and predicted.locator.density < 1 / FINER
+        and predicted.locator.density * FINER < finest
     ):
         return None, None
     ceiling = Ceiling(predicted.file.grid.width)

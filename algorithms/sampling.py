@@ -52,6 +52,8 @@ def point_accuracy(
             visits.refine(layer, runner.part(split, 1))
         found = (truth.entries[code] for code in truth.codes)
         counts = Counter(zip(map(settle, visits.entries.values()), map(settle, found)))
+        unbounded = isinstance(layer, PolygonMap) and is_class(layer.empty) and not area
+        warnings = [_bounds_taken(layer.name, counts)] if unbounded else []
         used, left_out = _usable(counts, points.name, layer.name)
 
         looks = class_looks([layer, truth], settle.aliases, {})
@@ -62,13 +64,25 @@ def point_accuracy(
         result = Result(
             {**sample.scores(), **left_out},
             {"matrix": sample.pair_table, "classes": sample.class_table},
-            warnings=list(sample.warnings()),
+            warnings=[*warnings, *sample.warnings()],
             notes=[*grid_notes(frame), *notes],
         )
         inputs = {"predicted": predicted, "points": points, "area": area}
         outputs.text("report", lambda: points_report(result, sample, record(frame, inputs, {})))
         outputs.finish({})
     return result
+
+
+def _bounds_taken(layer: str, counts: dict[tuple[Entry, Entry], int]) -> str:
+    """Gaps that are a class have no edge, and points beyond the polygons show it is elsewhere."""
+    problem = tr(
+        "The gaps of “{layer}” are a class, and its area depends on where the map ends.",
+        layer=layer,
+    )
+    remedy = tr("Give the study area from which the points were drawn.")
+    if any(mapped is Gap.OUTSIDE for mapped, _ in counts):
+        raise MapAgreementError(f"{problem} {tr('Some points lie beyond its bounds.')} {remedy}")
+    return f"{problem} {tr('The bounds of its polygons were taken.')} {remedy}"
 
 
 def _usable(

@@ -5,23 +5,23 @@ from __future__ import annotations
 from functools import partial
 
 import numpy as np
-from osgeo import gdal, gdal_array
 
 from .core import colors
+from .core.counting import count_keys, distinct, look_up
 from .core.distances import SlicSettings, segment_sums
-from .core.errors import Cancelled, MapAgreementError
+from .core.errors import MapAgreementError
 from .core.grid import Window
 from .core.language import tr
 from .core.legend import Marks, Patches
-from .core.pieces import painted, pieces
 from .core.result import Result
 from .core.scores import ratio
+from .core.sieve import sieve_seams, sieve_strip
 from .core.slic import ROUNDS, Clusters, Tiles
 from .core.table import Shapes, Table
-from .raster.gdal_calls import checked
 from .raster.image import Image
 from .raster.outlines import Piece, join, trace
 from .raster.outputs import Outputs
+from .raster.reader import RasterFile
 from .raster.runner import Runner
 from .raster.sources import FilePath, Raster
 
@@ -42,9 +42,10 @@ def make_supercells(
     runner: Runner = Runner(),
 ) -> Result:
     """Write ids from 1, with 0 for nodata. With `polygons`, the table "polygons" has band means."""
-    with Outputs([raster], runner, {"output": output}) as outputs, Image(raster, settings) as image:
+    with Outputs([raster], runner, {"output": output}) as outputs:
+        _check_size(raster)
+        image = outputs.enter_context(Image(raster, settings, runner.part(0, 0)))
         grid, step = image.grid, settings.step
-        _check_size(image)
         block = image.block_for(1, runner)
         writer = outputs.raster("output", grid, block, "int32", 0) if "output" in outputs else None
         # Always the same strips, so that sums are added up in the same order.
@@ -67,24 +68,25 @@ def make_supercells(
     )
 
 
-def _check_size(image: Image) -> None:
-    most = MOST_VALUES // (len(image.measured) + OVERHEAD_BANDS)
-    if image.grid.window.cells > most:
+def _check_size(raster: Raster) -> None:
+    with RasterFile(raster) as file:
+        cells, most = file.grid.window.cells, MOST_VALUES // (file.bands + OVERHEAD_BANDS)
+    if cells > most:
         raise MapAgreementError(
             tr(
                 "“{layer}” has {cells:,} cells, and supercells are made in memory, which allows "
                 "{most:,} with {bands} bands. Clip it, resample it, or use fewer bands.",
-                layer=image.source.name,
-                cells=image.grid.window.cells,
+                layer=raster.name,
+                cells=cells,
                 most=most,
-                bands=len(image.measured),
+                bands=file.bands,
             )
         )
 
 
 def _cluster(
     image: Image, windows: list[Window], settings: SlicSettings, runner: Runner
-) -> np.ndarray:
+) -> list[np.ndarray]:
     strips = [
         strip for _, strip in runner.part(0, 0.1).map(partial(_tiles, image, settings), windows)
     ]
@@ -102,9 +104,7 @@ def _cluster(
         for _, found in stage.map(partial(_sums, clusters, settings), strips):
             clusters.add(*found)
         clusters.move()
-    return np.concatenate(
-        [labels for _, labels in stage.map(partial(_labels, clusters, settings), strips)]
-    )
+    return [labels for _, labels in stage.map(partial(_labels, clusters, settings), strips)]
 
 
 def _tiles(image: Image, settings: SlicSettings, window: Window) -> Tiles:
@@ -122,22 +122,14 @@ def _labels(clusters: Clusters, settings: SlicSettings, strip: Tiles) -> np.ndar
     return strip.labels(clusters.candidates(strip), settings)
 
 
-def _connected(labels: np.ndarray, runner: Runner) -> np.ndarray:
+def _connected(labels: list[np.ndarray], runner: Runner) -> np.ndarray:
     """Merge pieces under a quarter of the mean size into a neighbour, and number what is left."""
-    sizes = np.bincount(labels.ravel() + 1)[1:]
-    smallest = int(np.ceil(sizes[sizes > 0].mean() / 4))
-    cells, valid = gdal_array.OpenArray(labels), gdal_array.OpenArray((labels >= 0).view(np.uint8))
-    sieved = gdal_array.OpenArray(merged := labels.copy())
-
-    def carry_on(done: float, *_: object) -> bool:
-        runner.progress(done)
-        return not runner.cancelled()
-
-    bands = cells.GetRasterBand(1), valid.GetRasterBand(1), sieved.GetRasterBand(1)
-    checked(Cancelled, gdal.SieveFilter, *bands, smallest, 4, callback=carry_on)
-    sieved.FlushCache()
-    runs = pieces(merged)
-    return painted(runs, runs.owners.astype(np.int32) + 1, labels.shape, background=0)
+    cells = sum(np.count_nonzero(strip >= 0) for strip in labels)
+    used = distinct(np.concatenate([count_keys(strip)[0] for strip in labels]))
+    smallest = cells / np.count_nonzero(used >= 0) / 4
+    strips = [strip for _, strip in runner.map(partial(sieve_strip, smallest), labels)]
+    final = sieve_seams(smallest, strips)
+    return np.concatenate([look_up(ids, strip.ids) for ids, strip in zip(final, strips)])
 
 
 def _polygons(image: Image, ids: np.ndarray, runner: Runner) -> Table:

@@ -41,11 +41,10 @@ class RasterSnapshot:
         )
         self._styled_band, self._looks = _style_looks(layer.renderer())
         self._nodata = {
-            band: {
-                "nodata": tuple(map(_range, provider.userNoDataValues(band))),
-                "use_nodata": provider.useSourceNoDataValue(band)
-                or not provider.sourceHasNoDataValue(band),
-            }
+            band: (
+                tuple(map(_range, provider.userNoDataValues(band))),
+                provider.useSourceNoDataValue(band) or not provider.sourceHasNoDataValue(band),
+            )
             for band in range(1, layer.bandCount() + 1)
         }
         self.path, self._options = "", ()
@@ -74,7 +73,7 @@ class RasterSnapshot:
         if self._provider:
             self.path = self._compute(folder / f"{id(self)}.tif", feedback)
         looks = self._looks if band == self._styled_band else {}
-        settings = {**self._nodata.get(band, {}), **options}
+        nodata, use_nodata = self._nodata.get(band, ((), True))
         return Raster(
             self.path,
             band,
@@ -82,7 +81,10 @@ class RasterSnapshot:
             crs=wkt_of(self.crs),
             looks=looks,
             open_options=self._options,
-            **settings,
+            nodata=nodata,
+            use_nodata=use_nodata,
+            nodata_by_band=self._nodata,
+            **options,
         )
 
     def reads(self, database: Path, table: str) -> bool:

@@ -109,13 +109,17 @@ def wetlands_chain(declare: Any) -> Any:
         for side in ("REFERENCE", "PREDICTED")
         for part in ("", "_FIELD", "_CLASSES")
     ]
+    # Required: left blank, the surfaces would ask about presence and the hotspots about classes.
+    present = declare.present()
+    present.setFlags(present.flags() & ~present.Flag.FlagOptional)
+    present.setHelp("The wetland classes, by number or name; all others are absent.")
     model, given = new_model(
         "Compare two wetland maps across scales",
         "Lists each map's values as a class table to edit, then draws the confusion surfaces, the "
         "F1 pyramid and one slice of it, and ranks the hotspots.",
         [
             *(pair[name] for name in (*names, "EXCLUDE")),
-            declare.present(),
+            present,
             declare.integer("WINDOW", "Window size, in cells", 17),
         ],
     )

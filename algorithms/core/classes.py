@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, NamedTuple, Union
 
+import numpy as np
+
 from .language import tr
 
 MOST_CLASSES = 1024
@@ -69,6 +71,7 @@ def listed(entry: Any) -> Any:
 
 def as_value(raw: object) -> Value | None:
     """The form in which values are compared: 2, 2.0 and "2" are equal, as are "Bog" and " bog"."""
+    raw = raw.item() if isinstance(raw, np.generic) else raw
     if isinstance(raw, float):
         return None if math.isnan(raw) else int(raw) if raw.is_integer() else raw
     if isinstance(raw, int):

@@ -96,15 +96,19 @@ def cell_distances(
     rows: np.ndarray, cols: np.ndarray, values: np.ndarray, own: Centres, settings: SlicSettings
 ) -> tuple[np.ndarray, np.ndarray]:
     """Unscaled distances in place and in value, given each cell's own centre."""
-    return np.sqrt((rows - own.rows) ** 2 + (cols - own.cols) ** 2), settings.between(
-        values, own.values
-    )
+    spatial = np.sqrt((rows - own.rows) ** 2 + (cols - own.cols) ** 2)
+    return spatial, _beyond_rounding(settings.between(values, own.values), own)
+
+
+def _beyond_rounding(distances: np.ndarray, centres: Centres) -> np.ndarray:
+    """The mean of equal values differs from them in its last digits, and that is no distance."""
+    return distances * (distances > 1e-10 * np.abs(centres.values).max(axis=0))
 
 
 def balance(spatial: np.ndarray, value: np.ndarray) -> np.ndarray:
-    """ln(value / spatial) of scaled distances; NaN where either is 0, but for rounding."""
+    """ln(value / spatial) of scaled distances; NaN where either is 0."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        return np.where(np.minimum(spatial, value) > 1e-10, np.log(value / spatial), np.nan)
+        return np.where(np.minimum(spatial, value) > 0, np.log(value / spatial), np.nan)
 
 
 def widest_distances(
@@ -135,4 +139,4 @@ def widest_distances(
         around = values.reshape(len(values), -1).take(cells, axis=1)
         distances = settings.between(around, centres.values[:, some, None].astype(values.dtype))
         widest[some] = (distances * valid.take(cells)).max(axis=1)
-    return widest
+    return _beyond_rounding(widest, centres)

@@ -96,7 +96,10 @@ def _agreement() -> dict[str, Measure]:
         "match_ceiling": Measure(
             tr("Resolution ceiling"),
             tr("The best match that any map on the prediction's coarse grid could reach."),
-            tr("the prediction is not a coarser raster on an unrotated grid in the same CRS"),
+            tr(
+                "it needs a predicted raster that is coarser than the reference and the grid, "
+                "unrotated and in the same CRS"
+            ),
         ),
         "kappa": Measure(
             tr("Kappa"),
@@ -132,7 +135,7 @@ def _agreement() -> dict[str, Measure]:
                 "The smallest window, in cells, from which the means stay put as the window "
                 "doubles."
             ),
-            tr("the means are still moving at the largest windows"),
+            tr("the means are still moving, or the windows stop too soon to tell"),
         ),
         "count": Measure(tr("Count"), tr("How many zones, hotspots or segments there are.")),
     }

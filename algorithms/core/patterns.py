@@ -20,6 +20,8 @@ _TYPOGRAPHY = str.maketrans({"\u2013": "-", "\u2212": "-", "≥": ">=", "≤": "
 
 @dataclass(frozen=True)
 class Range:
+    """The numbers from `low` to `high`. An open end is itself left out."""
+
     low: float
     high: float
     low_open: bool = False

@@ -23,6 +23,11 @@ def roots(count: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
             parent = jumped
 
 
+def numbered(root: np.ndarray) -> np.ndarray:
+    """The groups that `roots` found, numbered from 0 in the order of their lowest node."""
+    return (np.cumsum(root == np.arange(root.size)) - 1)[root]
+
+
 def touching(runs: Spans, width: int, diagonal: bool) -> tuple[np.ndarray, np.ndarray]:
     """Each run with each run in the row above that it touches. Runs are in reading order."""
     row_start = runs.starts // width * width
@@ -42,9 +47,7 @@ def pieces(cells: np.ndarray, diagonal: bool = False) -> Spans:
     runs = Spans.of_cells(cells)
     lower, upper = touching(runs, cells.shape[1], diagonal)
     alike = runs.owners[lower] == runs.owners[upper]
-    root = roots(runs.starts.size, lower[alike], upper[alike])
-    numbers = np.cumsum(root == np.arange(root.size)) - 1
-    return runs._replace(owners=numbers[root])
+    return runs._replace(owners=numbered(roots(runs.starts.size, lower[alike], upper[alike])))
 
 
 def painted(

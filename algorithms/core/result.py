@@ -8,7 +8,7 @@ from typing import Any
 
 from .language import tr
 from .legend import Style
-from .measures import measures
+from .measures import PRESENCE, measures
 from .table import Table, plain
 
 
@@ -45,11 +45,14 @@ class Result:
     def lines(self) -> list[str]:
         """The scores for people to read, with the reason for each that is null."""
         known = measures()
+        # Without a presence question, one note explains all of its scores.
+        unasked = PRESENCE if self.scores.get("tp", 0) is None else ()
         return [
             f"{known[name].title}: {figure(value)}"
             if value is not None
             else tr("{title}: null, since {why}", title=known[name].title, why=known[name].why_null)
             for name, value in self.scores.items()
+            if name not in unasked
         ]
 
 

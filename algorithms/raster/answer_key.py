@@ -103,6 +103,6 @@ class AnswerKey:
             if name in by_name
         }
         # Bare band numbers say less than names do, and must not be mixed with them.
-        if named and bands.is_numbered and bands.file.bands > 1:
+        if named and bands.is_numbered and not bands.certain:
             return {**by_name, **named}
         return {**by_name, **named, **by_class}

@@ -10,6 +10,7 @@ from ..core.distances import Centres, SlicSettings, widest_distances
 from ..core.errors import MapAgreementError
 from ..core.grid import Window
 from ..core.language import tr
+from .bands import data_bands
 from .reader import RasterFile
 from .runner import Runner
 from .sources import Raster
@@ -18,9 +19,9 @@ from .sources import Raster
 class Image(RasterFile):
     """An alpha band is a mask, and no measurement."""
 
-    def __init__(self, source: Raster, settings: SlicSettings) -> None:
+    def __init__(self, source: Raster, settings: SlicSettings, runner: Runner) -> None:
         super().__init__(source)
-        self.measured = [band for band in range(1, self.bands + 1) if band != self.alpha]
+        self.measured = data_bands(self, runner)
         self._settings = settings
 
     def values(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
@@ -48,7 +49,7 @@ class Image(RasterFile):
         widest = np.zeros(centres.rows.size)
         for _, found in runner.map(partial(self._widest, centres), blocks):
             np.maximum(widest, found, out=widest)
-        return np.where(widest > 1e-10, widest, 1.0)
+        return np.where(widest > 0, widest, 1.0)
 
     def _widest(self, centres: Centres, window: Window) -> np.ndarray:
         return widest_distances(*self.values(window), window, centres, self._settings)

@@ -12,6 +12,7 @@ from ..core.classes import MOST_CLASSES, Class, Look, as_class
 from ..core.errors import MapAgreementError
 from ..core.grid import Window
 from ..core.language import tr
+from .bands import data_bands
 from .reader import RasterFile
 from .runner import Runner
 from .sources import Raster
@@ -30,13 +31,15 @@ class Probabilities:
         self, source: Raster, classes: Sequence[Class], certain: float | None, runner: Runner
     ) -> None:
         self.name, self.file = source.name, RasterFile(source)
-        bands = self.file.bands
+        self._bands = data_bands(self.file, runner.part(0, 0))
+        self._names, bands = self.file.band_names[: len(self._bands)], len(self._bands)
         if bands > 1 and self.file.nodata == 0:
             # One impossible class must not empty a cell. Those with nothing but 0 are empty anyway.
-            self.file = RasterFile(replace(source, use_nodata=False))
-        self.is_numbered = not classes
+            ranges = {band: (own, False) for band, (own, _) in source.nodata_by_band.items()}
+            self.file = RasterFile(replace(source, use_nodata=False, nodata_by_band=ranges))
+        self.is_numbered = not len(classes)
         self.classes = self._classes([as_class(cls) for cls in classes])
-        names = ["", *self.file.band_names] if bands == 1 else self.file.band_names
+        names = ["", *self._names] if bands == 1 else self._names
         self.looks = {cls: Look(name) for cls, name in zip(self.classes, names)}
         for cls, given in zip(self.classes[bands == 1 :], classes):
             if isinstance(cls, str):
@@ -61,7 +64,7 @@ class Probabilities:
         return [tr("The single band is read with {certain:g} as certainty.", certain=self.certain)]
 
     def _values(self, window: Window) -> tuple[np.ndarray, Any]:
-        stored, valid = self.file.read_bands(window, list(range(1, self.file.bands + 1)))
+        stored, valid = self.file.read_bands(window, self._bands)
         with np.errstate(over="ignore"):
             values = stored.astype(np.float32, copy=False)
         if valid is not None:
@@ -80,7 +83,7 @@ class Probabilities:
         return next((scale for scale in SCALES if highest <= scale * (1 + 1e-6)), SCALES[-1])
 
     def _classes(self, given: list[Any]) -> list[Any]:
-        bands = self.file.bands
+        bands = len(self._bands)
         if bands > MOST_CLASSES:
             raise MapAgreementError(
                 tr(
@@ -89,7 +92,7 @@ class Probabilities:
                     most=MOST_CLASSES,
                 )
             )
-        named = [as_class(name) for name in self.file.band_names]
+        named = [as_class(name) for name in self._names]
         if not given and bands > 1 and len({cls for cls in named if isinstance(cls, int)}) == bands:
             given, self.is_numbered = named, False
         classes = [0] * (bands == 1) + (given or list(range(1, bands + 1)))

@@ -106,11 +106,13 @@ class RasterFile:
             band = dataset.GetRasterBand(number)
             stored = self._pixels(band, window)
             planes.append(_scaled(stored, *_scaling(band)))
-            if self.source.use_nodata:
+            usual = self.source.nodata, self.source.use_nodata
+            spans, use_nodata = self.source.nodata_by_band.get(number, usual)
+            if use_nodata:
                 tests.append(_differs(stored, band.GetNoDataValue()))
             if stored.dtype.kind == "f":
                 tests.append(stored == stored)
-            for span in self.source.nodata:
+            for span in spans:
                 tests.append(~span.covers(planes[-1]))
             if band.GetMaskFlags() in (0, gdal.GMF_PER_DATASET):
                 tests.append(self._pixels(band.GetMaskBand(), window) != 0)

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any, Union
@@ -30,6 +31,7 @@ class Raster:
 
     `empty` is the class that nodata stands for, or "unknown". `crs` replaces the file's own.
     `nodata` adds ranges of empty values, and `use_nodata` tells whether the file's own counts.
+    For jobs that read all bands, `nodata_by_band` gives other such pairs by band number.
     """
 
     path: FilePath
@@ -42,6 +44,7 @@ class Raster:
     use_nodata: bool = True
     looks: Looks = field(default_factory=dict)
     open_options: tuple[str, ...] = ()
+    nodata_by_band: Mapping[int, tuple[tuple[Range, ...], bool]] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", self.name or shareable(os.fspath(self.path)))
@@ -127,11 +130,19 @@ class Points:
     path: str = ""
     field: str = ""
 
+    def __post_init__(self) -> None:
+        if not len(self.x) == len(self.y) == len(self.values):
+            raise MapAgreementError(
+                tr("“{layer}” needs one x, one y and one value for each point.", layer=self.name)
+            )
+
 
 Source = Union[Raster, Polygons]
 
 
 class GridChoice(IntEnum):
+    """The map on whose grid both are compared."""
+
     FINER = 0
     REFERENCE = 1
     PREDICTED = 2
@@ -153,6 +164,13 @@ class Pair:
     majority: bool = False
     cell_size: float | None = None
     operations: Operations = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "grid", GridChoice(self.grid))
+        if self.cell_size is not None and not 0 < self.cell_size < math.inf:
+            raise MapAgreementError(
+                tr("The cell size is {size}. Give one above 0, or none.", size=self.cell_size)
+            )
 
 
 def shareable(source: str) -> str:

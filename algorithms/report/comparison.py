@@ -46,7 +46,7 @@ def comparison_json(result: Result, matrix: Matrix, record: dict[str, Any]) -> s
         "notes": result.notes,
         **record,
     }
-    return json.dumps(document, ensure_ascii=False, allow_nan=False, indent=1) + "\n"
+    return json.dumps(document, ensure_ascii=False, allow_nan=False, indent=1, default=plain) + "\n"
 
 
 def comparison_report(

@@ -39,7 +39,8 @@ class Compare(Tool):
                 "The maps may be rasters or polygons, and may differ in cell size and CRS. If "
                 "their legends differ, give class tables under the advanced parameters.\n\n"
                 "Name the present classes to add precision, recall and F1 for a question such "
-                "as wet or dry. The other scores still compare class by class."
+                "as wet or dry. The other scores still compare class by class, unless one map "
+                "is polygons without a class field."
             ),
         )
 

@@ -6,10 +6,18 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
-from map_agreement.algorithms import Pair, Raster, compare, confusion_surface
+from map_agreement.algorithms import (
+    MapAgreementError,
+    Pair,
+    Points,
+    Polygons,
+    Raster,
+    compare,
+    confusion_surface,
+)
 from support import brute
 from support.cases import random_pair, random_runner
-from support.files import CORNER, cells_of, patchy, raster, read
+from support.files import CORNER, UTM, box, cells_of, patchy, raster, read, wkb
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -133,3 +141,29 @@ def test_both_surfaces_equal_brute_force(seed):
         for r, p in zip(reference.ravel(), predicted.ravel())
     ]
     assert read("b.tif").ravel().tolist() == expected
+
+
+@pytest.mark.parametrize(("cell", "ceiling"), [(5, None), (10, None), (20, 0.5)])
+def test_a_finer_cell_size_does_not_make_the_prediction_coarse(cell, ceiling):
+    reference = raster("r.tif", [[1, 2]] * 2)
+    predicted = raster("p.tif", np.ones((20 // cell,) * 2), transform=cells_of(cell))
+    pair = Pair(Raster(reference), Raster(predicted), cell_size=2.5)
+    assert compare(pair).scores["match_ceiling"] == ceiling
+
+
+def test_scripts_may_pass_numpy_values_and_plain_numbers():
+    squares = Polygons.from_wkb(
+        [wkb(box(k, 0, k + 1, 1)) for k in (0, 1)], np.arange(2) > 0, crs=UTM
+    )
+    cells = Raster(raster("p.tif", [[0, 1]]), empty=np.int64(0))
+    assert compare(Pair(squares, cells, grid=2), json="out.json").scores["match"] == 1
+    assert json.loads(Path("out.json").read_text())["settings"]["grid"] == "predicted"
+    with pytest.raises(MapAgreementError, match="one value for each point"):
+        Points([0, 1], [0, 1], [5])
+
+
+@pytest.mark.parametrize("job", [compare, confusion_surface])
+def test_presence_scores_are_null_without_a_presence_question(job):
+    result = job(Pair(Raster(raster("r.tif", [[1, 2]])), Raster(raster("p.tif", [[2, 2]]))))
+    assert result.scores["f1"] is result.scores["tp"] is None
+    assert not [line for line in result.lines() if "nothing is present" in line]

@@ -145,3 +145,33 @@ def test_centres_shifted_to_the_south_east_give_the_figures_of_the_r_package(dat
     assert [s.mean(), v.mean(), combined.mean(), np.log(v / s).mean()] == pytest.approx(
         [0.4718607, 0.3701397, 0.6517259, -0.3367309], abs=1e-7
     )
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_noise_leaves_no_small_piece_but_an_island(seed, monkeypatch):
+    monkeypatch.setattr(supercells, "STRIP_CELLS", 500 * seed)
+    values = np.random.default_rng(seed).integers(1, 256, (3, 40, 50))
+    values[:, :2, :2] = [[7, 0], [0, 0]]
+    make_supercells(Raster(raster("noise.tif", values, nodata=0)), output="ids.tif")
+    ids = read("ids.tif")
+    island, *sizes = map(len, brute.flood_fill(ids - 1, diagonal=False))
+    assert (island, len(sizes)) == (1, ids.max() - 1)
+    assert min(sizes) >= 25
+
+
+@pytest.mark.parametrize(("last", "bands", "cells"), [(90, 4, 64), (255, 3, 56)])
+def test_a_fourth_byte_band_is_infrared_unless_it_looks_like_transparency(last, bands, cells):
+    values = np.full((4, 8, 8), 40)
+    values[3], values[3, 0] = last, 0
+    result = make_supercells(Raster(raster("ortho.tif", values, "uint8")), polygons=True)
+    assert [row[1:] for row in result.table("polygons").rows] == [
+        (cells, 40, 40, 40, 78.75)[: 1 + bands]
+    ]
+
+
+@pytest.mark.parametrize("adaptive", [False, True])
+@pytest.mark.parametrize("level", [1e-12, 0.1, 1234567.7])
+def test_a_flat_segment_has_no_value_distance_and_no_balance(level, adaptive):
+    flat, ids = raster("flat.tif", np.full((30, 30), level)), raster("ids.tif", [[1] * 30] * 30)
+    scores = diagnose_supercells(Raster(flat), Raster(ids), SlicSettings(adaptive=adaptive)).scores
+    assert (scores["value"], scores["balance"]) == (0, None)

@@ -94,3 +94,22 @@ def test_reference_classes_find_their_bands_by_list_or_name_and_are_never_guesse
 def test_negative_values_are_refused():
     with pytest.raises(MapAgreementError, match=r"p.tif.*-0\.1.*negative"):
         measure_uncertainty(Raster(raster("p.tif", [[[-0.1]], [[1.1]]], "float32")))
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "float32"])
+@pytest.mark.parametrize("shares", [[25], [25, 75], [20, 30, 50], [10, 20, 30, 40]])
+def test_an_alpha_band_is_a_mask_and_no_class(shares, dtype):
+    stored = raster(
+        "p.tif", np.reshape(shares, (-1, 1, 1)), dtype, options=["PHOTOMETRIC=MINISBLACK"]
+    )
+    gdal.Warp("warped.tif", stored, options="-dstalpha -te 500000 4999990 500020 5000000")
+    result = measure_uncertainty(Raster("warped.tif"))
+    expected = np.array([25, 75] if len(shares) == 1 else shares) / 100
+    assert result.scores["mqs"] == pytest.approx(1 - (expected**2).sum())
+    assert sum(row["cells"] for row in result.table("classes").records()) == 1
+
+
+def test_a_fourth_class_that_geotiff_calls_alpha_is_a_class():
+    stored = raster("p.tif", [[[0, 0, 100]], [[0, 0, 0]], [[0, 0, 100]], [[255, 255, 0]]], "uint8")
+    result = measure_uncertainty(Raster(stored), classes=np.arange(4))
+    assert result.scores["mqs"] == pytest.approx(0.5 / 3)

@@ -6,10 +6,8 @@ import pytest
 from osgeo import ogr, osr
 from qgis.core import (
     QgsCategorizedSymbolRenderer,
-    QgsFeature,
     QgsFeatureRequest,
     QgsFillSymbol,
-    QgsGeometry,
     QgsProcessingContext,
     QgsProcessingException,
     QgsProcessingFeatureSourceDefinition,
@@ -19,20 +17,10 @@ from qgis.core import (
 )
 
 from support.files import CORNER, UTM, box, raster, srs, text_file, vector
-from support.running import MEMORY, pairs, rows
+from support.running import MEMORY, memory_layer, pairs, rows
 
 STRIPES = [[1, 1, 2, 2, 3, 3]] * 2
 HOLED = f"({box(0, 0, 2, 2)[8:-1]},{box(0.2, 0.2, 0.8, 0.8)[8:-1]})"
-
-
-def memory_layer(shapes, values, kind="Polygon", field="string"):
-    layer = QgsVectorLayer(f"{kind}?crs={UTM}&field=Cover:{field}", "drawn", "memory")
-    for shape, value in zip(shapes, values):
-        feature = QgsFeature(layer.fields())
-        feature.setGeometry(QgsGeometry.fromWkt(shape))
-        feature.setAttributes([value])
-        assert layer.dataProvider().addFeature(feature)
-    return layer
 
 
 @pytest.fixture
@@ -294,36 +282,6 @@ def test_zones_keep_their_fields_and_get_nulls_where_nothing_is_scored(run):
         ]
 
 
-def test_points_that_cannot_be_scored_are_counted_and_thin_classes_have_no_interval(run):
-    the_map = raster("map.tif", [[1, 1, 1, 2, 9]], nodata=9)
-    visits = [(0, "1"), (1, "1"), (2, "2"), (3, "2"), (4, "1"), (7, "1"), (0, None)]
-    points = memory_layer(
-        [f"POINT({CORNER[0] + 10 * col + 5} {CORNER[3] - 5})" for col, _ in visits],
-        [cls for _, cls in visits],
-        "Point",
-    )
-    results = run(
-        "pointaccuracy",
-        PREDICTED=the_map,
-        POINTS=points,
-        FIELD="Cover",
-        CLASSES=MEMORY,
-        REPORT=MEMORY,
-    )
-    assert [
-        results[f"POINTS_{name}"] for name in ("USED", "OFF_MAP", "ON_NODATA", "WITHOUT_CLASS")
-    ] == [4, 1, 1, 1]
-    assert (results["ACCURACY"], results["ACCURACY_CI"]) == (
-        pytest.approx(0.75 * 2 / 3 + 0.25),
-        None,
-    )
-    assert [row["precision_ci"] for row in rows(results["CLASSES"])] == [
-        pytest.approx(1.96 / 3),
-        None,
-    ]
-    assert "intervals that depend on them are null: 2." in results["log"]
-
-
 def test_text_classes_keep_their_spelling(run):
     maps = [
         memory_layer([box(0, 0, 2, 2), box(2, 0, 3, 2)], names)
@@ -332,13 +290,3 @@ def test_text_classes_keep_their_spelling(run):
     fields = {"REFERENCE_FIELD": "Cover", "PREDICTED_FIELD": "Cover", "CELL_SIZE": 10}
     results = run("balancedmatch", REFERENCE=maps[0], PREDICTED=maps[1], **fields, MATRIX=MEMORY)
     assert pairs(results["MATRIX"]) == {("Bog", "Bog"): 4, ("Fen", "Bog"): 2}
-
-
-def test_a_point_beside_an_edge_is_in_its_own_polygon(run):
-    the_map = vector("map.gpkg", [box(0, 0, 100.001, 100), box(100.001, 0, 200, 100)], code=[1, 2])
-    spots = [f"POINT({CORNER[0] + 1000.01 + step} {CORNER[3] - 500})" for step in (-0.005, 0.005)]
-    points = vector("points.gpkg", spots, code=[1, 2])
-    results = run(
-        "pointaccuracy", PREDICTED=the_map, PREDICTED_FIELD="code", POINTS=points, FIELD="code"
-    )
-    assert (results["POINTS_USED"], results["ACCURACY"]) == (2, 1)

@@ -340,3 +340,9 @@ def test_a_map_that_is_compared_with_itself_is_pointed_out(run):
     assert (
         "itself" not in run("matchscore", REFERENCE=both, PREDICTED=both, PREDICTED_BAND=2)["log"]
     )
+
+
+def test_extra_nodata_of_each_band_counts(run):
+    layer = QgsRasterLayer(raster("p.tif", [[[50, 10]], [[50, 999]]]))
+    layer.dataProvider().setUserNoDataValue(2, [QgsRasterRange(999, 999)])
+    assert run("uncertainty", INPUT=layer)["MQS"] == 0.5

@@ -1,7 +1,16 @@
 """Running tools, and reading the layers that they give."""
 
 import processing
-from qgis.core import QgsProcessingFeedback, QgsProject, QgsRasterLayer, QgsVectorLayer
+from qgis.core import (
+    QgsFeature,
+    QgsGeometry,
+    QgsProcessingFeedback,
+    QgsProject,
+    QgsRasterLayer,
+    QgsVectorLayer,
+)
+
+from .files import UTM
 
 MEMORY = "TEMPORARY_OUTPUT"
 
@@ -62,3 +71,13 @@ def pairs(output):
 def legend(layer):
     layer = QgsRasterLayer(layer) if isinstance(layer, str) else layer
     return dict(layer.renderer().legendSymbologyItems())
+
+
+def memory_layer(shapes, values, kind="Polygon", field="string"):
+    layer = QgsVectorLayer(f"{kind}?crs={UTM}&field=Cover:{field}", "drawn", "memory")
+    for shape, value in zip(shapes, values):
+        feature = QgsFeature(layer.fields())
+        feature.setGeometry(QgsGeometry.fromWkt(shape))
+        feature.setAttributes([value])
+        assert layer.dataProvider().addFeature(feature)
+    return layer
