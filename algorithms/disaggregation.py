@@ -6,12 +6,13 @@ import itertools
 from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from .core.classes import in_order, is_class
-from .core.errors import MapAgreementError
+from .core.errors import MapAgreementError, NotWhole
 from .core.grid import Grid, Window
 from .core.language import tr
 from .core.legend import Legend, Swatch, complete_looks
@@ -26,6 +27,7 @@ from .raster.remarks import grid_notes
 from .raster.runner import Runner
 from .raster.sources import FilePath, Polygons, Raster
 from .raster.tabulate import Stack, tabulate
+from .raster.writer import driver_for
 
 
 def disaggregate(
@@ -51,7 +53,7 @@ def disaggregate(
         if not layer.reaches_grid:
             raise no_overlap(layer.name, frame.owner)
 
-        found = tabulate(stack, runner.part(0, 0.3)).crosstab.totals(0)
+        found = _census(stack, layer.name, runner.part(0, 0.3))
         classes = in_order(filter(is_class, found))
         if not classes:
             raise MapAgreementError(
@@ -64,13 +66,28 @@ def disaggregate(
         looks = complete_looks(classes, layer.looks)
         styles = {"output": Legend(tuple(Swatch(cls, *looks[cls]) for cls in classes))}
         if "output" in outputs:
-            dtype, nodata = _storage(layer.file, classes, has_gaps=len(found) > len(classes))
+            # Given no nodata value, netCDF takes one of its own, which may be a class.
+            needed = len(found) > len(classes) or driver_for(Path(output or "")) == "netCDF"
+            dtype, nodata = _storage(layer.file, classes, needs_nodata=needed)
             writer = outputs.raster("output", frame.grid, stack.block_shape(runner), dtype, nodata)
             task = partial(_values, frame, layer, dtype, nodata)
             for window, values in runner.part(0.3, 1).map(task, stack.blocks(runner)):
                 writer.write(window, values)
         outputs.finish(styles)
     return Result(styles=styles, notes=grid_notes(frame)[:1])
+
+
+def _census(stack: Stack, layer: str, runner: Runner) -> dict[Any, int]:
+    try:
+        return tabulate(stack, runner).crosstab.totals(0)
+    except NotWhole:
+        raise NotWhole(
+            tr(
+                "“{layer}” holds values that are not whole numbers, so they cannot be classes. "
+                "Reclassify it first, or compare it directly, with a class table.",
+                layer=layer,
+            )
+        ) from None
 
 
 def _target(layer: RasterMap, reference: Raster | None, factor: int | None) -> tuple[Grid, str]:
@@ -88,7 +105,9 @@ def _target(layer: RasterMap, reference: Raster | None, factor: int | None) -> t
     return layer.file.grid.scaled(1 / factor, 1 / factor), layer.name
 
 
-def _storage(file: RasterFile, classes: Collection[int], has_gaps: bool) -> tuple[np.dtype, Any]:
+def _storage(
+    file: RasterFile, classes: Collection[int], needs_nodata: bool
+) -> tuple[np.dtype, Any]:
     """The file's own type and nodata value, unless they cannot hold the classes and the gaps."""
     for dtype in map(np.dtype, (file.dtype, "int16", "int32", "float64")):
         if not all(holds(dtype, cls) for cls in classes):
@@ -98,8 +117,12 @@ def _storage(file: RasterFile, classes: Collection[int], has_gaps: bool) -> tupl
             return dtype, file.nodata if declared else np.nan
         limits = np.iinfo(dtype)
         spare = range(limits.min, limits.max) if limits.min else range(limits.max, -1, -1)
-        for nodata in itertools.chain([file.nodata], spare if has_gaps else [None]):
-            if not has_gaps if nodata is None else holds(dtype, nodata) and nodata not in classes:
+        for nodata in itertools.chain([file.nodata], spare if needs_nodata else [None]):
+            if (
+                not needs_nodata
+                if nodata is None
+                else holds(dtype, nodata) and nodata not in classes
+            ):
                 return dtype, nodata
     raise AssertionError("every class came from a type that holds it")
 

@@ -14,6 +14,8 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, QVariant
 
+from ..algorithms.raster.crs import as_wkt
+
 _WKT = (
     QgsCoordinateReferenceSystem.WKT_PREFERRED
     if Qgis.QGIS_VERSION_INT < 33600
@@ -31,7 +33,7 @@ def new_field(name: str, kind: type) -> QgsField:
 
 
 def wkt_of(crs: QgsCoordinateReferenceSystem) -> str:
-    return crs.toWkt(_WKT) if crs.isValid() else ""
+    return as_wkt(crs.toWkt(_WKT)) if crs.isValid() else ""
 
 
 def thread_limit(context: QgsProcessingContext) -> int | None:

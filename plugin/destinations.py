@@ -24,7 +24,9 @@ from ..algorithms.core.language import tr
 from ..algorithms.core.legend import Legend, Marks, Patches, Ramp
 from ..algorithms.raster.staging import Staging, also_an_input, unwritable, used_twice
 from ..algorithms.raster.writer import driver_for
+from .compat import wkt_of
 from .inputs import Inputs
+from .sidecars import is_free_for_style
 from .styles import Styler, raster_qml, vector_qml
 from .table_files import TableFile
 from .tables import Base, Layer
@@ -77,7 +79,7 @@ class Destinations(ExitStack):
         for name, draft in self._drafts.items():
             if isinstance(style := result.styles.get(name.lower()), (Legend, Ramp, Patches)):
                 self._qml[name] = raster_qml(style)
-                draft.with_suffix(".qml").write_text(self._qml[name], encoding="utf-8")
+                self._draft_style(name, draft, Path(self._delivered[name]), result)
         # Files can be taken back, and so go before layers in memory or in a database server.
         for name, file in sorted(self._tables.items(), key=lambda item: item[1] is None):
             table = result.table(name.lower())
@@ -90,6 +92,8 @@ class Destinations(ExitStack):
                     self._checked(layer.features(file.runs_formulas)),
                     self._qml.get(name, ""),
                 )
+                if name in self._qml and not file.is_database:
+                    self._draft_style(name, file.draft, file.path, result)
             else:
                 self._delivered[name] = self._write_to_sink(name, layer)
         self._runner.check()
@@ -112,6 +116,18 @@ class Destinations(ExitStack):
                     details.name = title
         return self._delivered
 
+    def _draft_style(self, name: str, draft: Path, target: Path, result: Result) -> None:
+        if is_free_for_style(target):
+            draft.with_suffix(".qml").write_text(self._qml[name], encoding="utf-8")
+        else:
+            result.notes.append(
+                tr(
+                    "No style is saved beside “{name}”, since another dataset there would share "
+                    "it. For a saved style, choose another name.",
+                    name=target.name,
+                )
+            )
+
     def _claim_file(self, definition: Any, staging: Staging) -> None:
         name, is_raster = definition.name(), definition.type() == "rasterDestination"
         resolve = (
@@ -133,7 +149,7 @@ class Destinations(ExitStack):
                     format=_TEXT_FORMATS[name][0],
                 )
             )
-        self._drafts[name], self._delivered[name] = staging.draft(path, is_raster), path
+        self._drafts[name], self._delivered[name] = staging.draft(path), path
 
     def _claim_table(self, definition: Any, staging: Staging, inputs: Inputs) -> None:
         name = definition.name()
@@ -151,9 +167,16 @@ class Destinations(ExitStack):
             for other in self._tables.values()
         ):
             raise used_twice(destination)
-        for layer in inputs.layers.values():
-            if layer.reads(file.path, file.layer):
-                raise also_an_input(destination)
+        if any(origin.may_be(file.path, file.layer) for origin in inputs.origins):
+            raise also_an_input(destination)
+        if file.is_in_degrees and not any(wkt_of(layer.crs) for layer in inputs.layers.values()):
+            raise MapAgreementError(
+                tr(
+                    "“{name}” must hold longitudes and latitudes, and the maps have no CRS. Set "
+                    "their CRS, or end its name in .gpkg.",
+                    name=file.path.name,
+                )
+            )
         self._tables[name] = file
 
     def _written(self, name: str) -> str:

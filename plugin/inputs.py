@@ -58,6 +58,7 @@ class Inputs:
                     self.layers[name] = layer
             elif not definition.isDestination():
                 self._values[name] = _value(algorithm, definition, parameters, context)
+        self.origins = [origin for layer in self.layers.values() for origin in layer.origins]
         self.operations = chosen_operations([layer.crs for layer in self.layers.values()], context)
 
     def __enter__(self) -> Inputs:
@@ -80,7 +81,7 @@ class Inputs:
         tables = [
             value for name, value in self._values.items() if name.endswith("_CLASSES") and value
         ]
-        return [*files_read(rasters), *(layer.path for layer in self.layers.values()), *tables]
+        return [*files_read(rasters), *(origin.path for origin in self.origins), *tables]
 
     def raster(self, name: str, band: int = 1, **options: Any) -> Any:
         """A `Raster`, or `None` for an optional layer that was left out."""

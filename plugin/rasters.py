@@ -27,6 +27,7 @@ from ..algorithms.core.classes import Look, as_value
 from ..algorithms.core.language import tr
 from ..algorithms.raster.sources import unreadable
 from .compat import set_creation_options, wkt_of
+from .origins import origins
 
 
 class RasterSnapshot:
@@ -39,6 +40,7 @@ class RasterSnapshot:
             Qgis.DataType.ARGB32,
             Qgis.DataType.ARGB32_Premultiplied,
         )
+        self.origins = [*origins(layer)]
         self._styled_band, self._looks = _style_looks(layer.renderer())
         self._nodata = {
             band: (
@@ -85,16 +87,6 @@ class RasterSnapshot:
             use_nodata=use_nodata,
             nodata_by_band=self._nodata,
             **options,
-        )
-
-    def reads(self, database: Path, table: str) -> bool:
-        """Whether this layer may be that table of a GeoPackage."""
-        path, named = self.path, self.path.startswith("GPKG:")
-        if named:
-            path, _, own = self.path[5:].rpartition(":")
-        return (
-            Path(path).resolve() == database
-            and (own if named else database.stem).casefold() == table.casefold()
         )
 
     def _compute(self, path: Path, feedback: QgsProcessingFeedback) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -30,6 +31,8 @@ _LAYER_OPTIONS = {
     "CSV": ["GEOMETRY=AS_WKT", "STRING_QUOTING=IF_NEEDED"],
     "FlatGeobuf": ["SPATIAL_INDEX=NO"],
 }
+_STYLES = "layer_styles"
+_RESERVED = re.compile(rf"(?i)\W|gpkg|sqlite_|rtree_|{_STYLES}$")
 _STYLE_COLUMNS = (
     "f_table_catalog",
     "f_table_schema",
@@ -64,16 +67,20 @@ class TableFile:
                     formats=listing(FORMATS[kind]),
                 )
             )
-        self.is_database = self._driver == "GPKG"
-        self._qml, self._is_shared = "", bool(layer) or self.path.exists()
+        self.is_database, self.is_in_degrees = (
+            self._driver == "GPKG",
+            self._driver in ("GPX", "KML"),
+        )
+        self._qml, self._is_named = "", bool(layer)
         if not self.is_database:
-            self._draft = staging.draft(self.path, styled=kind != ROWS)
+            if layer:
+                raise self._bad_name(tr("only a GeoPackage keeps several layers"))
+            self.draft = staging.draft(self.path)
             return
         if not layer:
             staging.check_not_read(self.path)
-        if self.path.exists() and self.path.stat().st_size:
-            self._open()
-        self._draft = staging.folder_beside(self.path) / self.path.name
+        self._claim_name()
+        self.draft = staging.folder_beside(self.path) / self.path.name
         staging.before_moving(self._deliver)
 
     @property
@@ -81,11 +88,9 @@ class TableFile:
         """What QGIS opens."""
         if self._driver == "GPX":
             return f"{self.path}|layername=waypoints"
-        return (
-            f"{self.path}|layername={self.layer}"
-            if self.is_database and self._is_shared
-            else str(self.path)
-        )
+        if self.is_database and (self._is_named or self._layers() - {self.layer, _STYLES}):
+            return f"{self.path}|layername={self.layer}"
+        return str(self.path)
 
     def write(self, layer: Layer, features: Any, qml: str) -> None:
         options = QgsVectorFileWriter.SaveVectorOptions()
@@ -97,7 +102,7 @@ class TableFile:
         options.datasourceOptions = _DATASET_OPTIONS.get(self._driver, [])
         options.layerOptions = _LAYER_OPTIONS.get(self._driver, [])
         writer = QgsVectorFileWriter.create(
-            str(self._draft),
+            str(self.draft),
             layer.fields,
             layer.geometry_type,
             layer.crs,
@@ -114,25 +119,53 @@ class TableFile:
         finally:
             del writer
         self._qml = qml
-        if qml and not self.is_database:
-            self._draft.with_suffix(".qml").write_text(qml, encoding="utf-8")
 
     @property
     def runs_formulas(self) -> bool:
         return self._driver == "CSV"
 
+    def _claim_name(self) -> None:
+        if _RESERVED.match(self.layer):
+            if self._is_named:
+                raise self._bad_name(tr("a GeoPackage does not allow that name"))
+            self.layer = f"table_{self.layer}"
+        if self._exists() and self.layer.casefold() not in map(str.casefold, self._layers()):
+            database = self._open()
+            tables = database.ExecuteSQL("SELECT name FROM sqlite_master")
+            taken = {row.GetField(0).casefold() for row in tables}
+            database.ReleaseResultSet(tables)
+            if self.layer.casefold() in taken:
+                raise self._bad_name(tr("a raster or another part of the file has that name"))
+
+    def _bad_name(self, cause: str) -> MapAgreementError:
+        return MapAgreementError(
+            tr(
+                "The layer “{layer}” cannot be written into “{name}”: {cause}. Choose another "
+                "file or layer name.",
+                layer=self.layer,
+                name=self.path.name,
+                cause=cause,
+            )
+        )
+
+    def _exists(self) -> bool:
+        return self.path.exists() and self.path.stat().st_size > 0
+
+    def _layers(self) -> set[str]:
+        database = self._open()
+        return {database.GetLayer(index).GetName() for index in range(database.GetLayerCount())}
+
     def _deliver(self) -> None:
-        if not self._draft.exists():
+        if not self.draft.exists():
             return
         explain = partial(unwritable, self.path)
-        if self.path.exists() and self.path.stat().st_size:
+        if self._exists():
             database = self._open()
             options = ["-overwrite", "-ds_transaction", "-gt", "unlimited"]
-            checked(explain, gdal.VectorTranslate, database, str(self._draft), options=options)
-            self._is_shared = self._is_shared and database.GetLayerCount() > 1
+            checked(explain, gdal.VectorTranslate, database, str(self.draft), options=options)
             del database
         else:
-            os.replace(self._draft, self.path)
+            os.replace(self.draft, self.path)
         if self._qml:
             checked(explain, self._store_style, self._open())
 
@@ -142,12 +175,9 @@ class TableFile:
 
     def _store_style(self, database: Any) -> None:
         """As the layer's default, in QGIS's own table: a sidecar would style every layer."""
-        layers = {
-            each.GetName(): each for each in map(database.GetLayer, range(database.GetLayerCount()))
-        }
-        styles = layers.get("layer_styles")
+        styles = database.GetLayerByName(_STYLES) if _STYLES in self._layers() else None
         if styles is None:
-            styles = database.CreateLayer("layer_styles", geom_type=ogr.wkbNone, options=["FID=id"])
+            styles = database.CreateLayer(_STYLES, geom_type=ogr.wkbNone, options=["FID=id"])
             for column in (*_STYLE_COLUMNS, "description", "owner", "ui"):
                 styles.CreateField(ogr.FieldDefn(column, ogr.OFTString))
             styles.CreateField(ogr.FieldDefn("useAsDefault", ogr.OFTInteger))

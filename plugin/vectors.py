@@ -35,6 +35,7 @@ from ..algorithms.raster.gdal_calls import watched
 from ..algorithms.raster.sources import find_field, unreadable
 from ..algorithms.raster.wkb import not_a_map
 from .compat import attribute_value, wkt_of
+from .origins import origins
 
 DELIMITED = (".csv", ".tsv", ".txt")
 _FEATURES_BETWEEN_CHECKS = 1024
@@ -52,26 +53,11 @@ class VectorSnapshot:
     ) -> None:
         self.source, self.name, self.crs, self._feedback = source, name, layer.crs(), feedback
         self._geometry_type, self._filter = layer.geometryType(), layer.subsetString()
-        self._is_as_saved = not (self._filter or layer.isModified())
+        is_extended = layer.fields().names() != layer.dataProvider().fields().names()
+        self._is_as_saved = not (self._filter or layer.isModified() or is_extended)
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
         self.path: str = parts.get("path") or ""
-        self._table: str = parts.get("layerName") or ""
-        if (
-            not self._table
-            and layer.providerType() == "ogr"
-            and Path(self.path).suffix.lower() == ".gpkg"
-        ):
-            tables = (
-                QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(self.path)
-            )
-            self._table = next(
-                (
-                    each.name()
-                    for each in tables
-                    if each.layerNumber() == (parts.get("layerId") or 0)
-                ),
-                "",
-            )
+        self.origins = [*origins(layer)]
         self._styled_field, self._looks = _style_looks(layer.renderer())
 
     def polygons(
@@ -140,10 +126,6 @@ class VectorSnapshot:
             for feature in self.features(geometry=False)
         )
         return class_table_from_rows([*header, *rows], self.name, self.path)
-
-    def reads(self, database: Path, table: str) -> bool:
-        """Whether this layer is that table of a GeoPackage."""
-        return Path(self.path).resolve() == database and self._table.casefold() == table.casefold()
 
     def features(
         self, attributes: list[int] | None = None, geometry: bool = True

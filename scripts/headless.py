@@ -21,6 +21,13 @@ def import_checkout() -> Any:
     return module
 
 
+def find_processing() -> None:
+    """Processing is one of QGIS's own plugins, which only the desktop puts on the path."""
+    from qgis.core import QgsApplication
+
+    sys.path.append(str(Path(QgsApplication.pkgDataPath(), "python", "plugins")))
+
+
 @contextmanager
 def processing_with_plugin() -> Iterator[Any]:
     """QGIS's `processing` module, with the tools registered."""
@@ -28,7 +35,7 @@ def processing_with_plugin() -> Iterator[Any]:
 
     application = QgsApplication([], False)
     application.initQgis()
-    sys.path.append(str(Path(QgsApplication.pkgDataPath(), "python", "plugins")))
+    find_processing()
     import processing
     from processing.core.Processing import Processing
 

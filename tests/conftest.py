@@ -2,10 +2,15 @@ import os
 
 import pytest
 
-from scripts.headless import ROOT, import_checkout
+from scripts.headless import ROOT, find_processing, import_checkout
 
 os.environ["PROJ_NETWORK"] = "OFF"
 import_checkout()
+
+
+def pytest_configure():
+    # pytest-qgis has started QGIS by now, and test modules are yet to be imported.
+    find_processing()
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -13,16 +13,20 @@ from .classes import Class, Entry, Gap, Look, Unlisted, Value, as_value, combine
 from .coded import Coded
 from .errors import MapAgreementError
 from .language import tr
-from .patterns import Pattern, Prefix, Range, matches
+from .patterns import Pattern, Prefix, Range, matches, reads_names
 
 
 class Rule(NamedTuple):
-    """One row. `text` is the value as it was written, and `target` is `None` for a blank class."""
+    """One row. `text` is the value as it was written, and `target` is `None` for a blank class.
+
+    `doubt` is what is wrong with the value, unless a map has that very text as a class.
+    """
 
     text: str
     pattern: Pattern
     target: Class | None
     look: Look
+    doubt: str = ""
 
     @property
     def entry(self) -> Entry:
@@ -39,42 +43,60 @@ class ClassTable:
         self.looks = combined_looks(*({rule.target: rule.look} for rule in rules))
         self.looks.pop(None, None)
         self._ranges = [rule for rule in rules if isinstance(rule.pattern, Range)]
+        # Under its own text too, for maps whose classes are texts such as "0-1" or "1.1".
+        self._by_text: dict[object, Rule] = {}
+        for rule in rules:
+            self._agreed([self._by_text.setdefault(as_value(rule.text), rule), rule])
         self._by_pattern: dict[object, Rule] = {}
         for rule in rules:
-            # Under its own text too, for maps whose classes are texts such as "0-1" or "1.1".
-            for key in {rule.pattern, as_value(rule.text)}:
-                self._agreed([self._by_pattern.setdefault(key, rule), rule])
+            first = self._by_pattern.setdefault(rule.pattern, rule)
+            if not isinstance(rule.pattern, (int, float)):
+                self._agreed([first, rule])
 
-    def check_ranges(self) -> None:
-        """Refuse ranges that overlap, unless an exact row settles the one value they share."""
-        for first, second in combinations(self._ranges, 2):
+    def check(self, texts: Collection[object], has_numbers: bool) -> None:
+        """Refuse rows that are unclear for a map with these text classes, and maybe numbers."""
+        rules = [rule for rule in self.rules if as_value(rule.text) not in texts]
+        for rule in rules:
+            if rule.doubt:
+                raise MapAgreementError(rule.doubt)
+        if not has_numbers:
+            return
+        for rule in rules:
+            self._agreed([self._by_pattern[rule.pattern], rule])
+        ranges = [rule for rule in rules if isinstance(rule.pattern, Range)]
+        for first, second in combinations(ranges, 2):
             shared = first.pattern.shared(second.pattern)  # type: ignore[union-attr,arg-type]
+            # An exact row may settle the one value that two ranges share.
             if shared and not (shared.low == shared.high and shared.low in self._by_pattern):
                 self._agreed([first, second])
 
     def classify(self, value: Value, names: Iterable[str], layer: str) -> Entry:
         """The class of a `value` of `layer`, which also goes by `names` there."""
-        rule = self._rule_for([value, *names])
+        rule = self._rule_for(value, names)
         if rule:
             return rule.entry
         if isinstance(value, float):
             raise self.uncovered_fraction(value, layer)
         if value in self.targets:
-            raise MapAgreementError(
-                tr(
-                    "“{layer}” holds the value {value}, which the class table “{table}” does not "
-                    "cover, so it would merge with the table's class {value}. Add a row for it.",
-                    layer=layer,
-                    value=value,
-                    table=self.name,
-                )
-            )
+            raise self.would_merge(value, value, layer)
         return Unlisted(value)
+
+    def would_merge(self, value: Class, target: Class, layer: str) -> MapAgreementError:
+        return MapAgreementError(
+            tr(
+                "“{layer}” holds the value {value}, which the class table “{table}” does not "
+                "cover, so it would merge with the table's class {target}. Add a row for it.",
+                layer=layer,
+                value=value,
+                table=self.name,
+                target=target,
+            )
+        )
 
     def keeps(self, value: Value, names: Iterable[str]) -> bool:
         """Whether `value` ends up in the class of the same number or text."""
         try:
-            rule = self._rule_for([value, *names])
+            rule = self._rule_for(value, names)
         except MapAgreementError:  # Reported if the value really occurs.
             return False
         return rule.target == value if rule else value not in self.targets
@@ -103,15 +125,21 @@ class ClassTable:
             )
         )
 
-    def _rule_for(self, spellings: list[Value]) -> Rule | None:
-        exact = [self._by_pattern[key] for key in spellings if key in self._by_pattern]
-        if exact:
+    def _rule_for(self, value: Value, names: Iterable[str]) -> Rule | None:
+        own = (self._by_text if isinstance(value, str) else self._by_pattern).get(value)
+        named = [self._by_pattern[name] for name in names if name in self._by_pattern]
+        if exact := [*filter(None, [own]), *named]:
             return self._agreed(exact)
-        wide = [rule for rule in self._ranges if matches(rule.pattern, spellings[0])]
-        for text in (str(key).casefold() for key in spellings if not isinstance(key, float)):
-            prefixes = (Prefix(text[:length]) for length in range(len(text), 0, -1))
-            wide += [self._by_pattern[key] for key in prefixes if key in self._by_pattern][:1]
+        wide = [rule for rule in self._ranges if matches(rule.pattern, value)]
+        wide += [] if isinstance(value, float) else self._prefixed(str(value))[:1]
+        for name in names:
+            wide += [rule for rule in self._prefixed(name) if reads_names(rule.pattern)][:1]
         return self._agreed(wide) if wide else self._by_pattern.get(Prefix(""))
+
+    def _prefixed(self, text: str) -> list[Rule]:
+        """The rows whose prefix starts the text, longest first."""
+        prefixes = (Prefix(text[:length].casefold()) for length in range(len(text), 0, -1))
+        return [self._by_pattern[key] for key in prefixes if key in self._by_pattern]
 
     def _agreed(self, rules: list[Rule]) -> Rule:
         for rule in rules:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import datetime
 import io
 import os
 import re
@@ -15,7 +14,7 @@ from .classes import Look, as_class
 from .colors import parse_color
 from .errors import MapAgreementError
 from .language import tr
-from .patterns import parse_pattern
+from .patterns import Pattern, parse_pattern
 from .table import from_spreadsheet_text
 
 DELIMITERS = ",;\t|"
@@ -32,20 +31,26 @@ def read_class_table(path: str | os.PathLike[str]) -> ClassTable:
     name = Path(path).name
     try:
         text = Path(path).read_text(encoding="utf-8-sig")
-        readings = (
-            list(csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True))
-            for delimiter in DELIMITERS
-        )
-        rows = next((rows for rows in readings if any(map(_is_header, rows))), [])
+        delimiter = next((d for d in DELIMITERS if any(map(_is_header, _cells(text, d)))), ",")
+        rows = _cells(text, delimiter)
+        # A quote that is never closed would swallow the rows after it.
+        if any("\n" in cell for row in rows for cell in row):
+            rows = _cells(text, delimiter, strict=True)
     except (OSError, UnicodeError, csv.Error) as error:
         raise MapAgreementError(
             tr(
-                "The class table “{table}” cannot be read ({cause}). Save it as CSV in UTF-8.",
+                "The class table “{table}” cannot be read ({cause}). Save it as CSV in UTF-8, "
+                "and close every quote.",
                 table=name,
                 cause=error,
             )
         ) from error
     return class_table_from_rows(rows, name, os.fspath(path))
+
+
+def _cells(text: str, delimiter: str, strict: bool = False) -> list[list[str]]:
+    lines = io.StringIO(text)
+    return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict))
 
 
 def class_table_from_rows(
@@ -64,11 +69,11 @@ def class_table_from_rows(
         )
     rules = []
     for number, row in numbered:
+        where = tr("Row {row} of the class table “{table}”", row=number, table=name)
         try:
             if not _is_header(row) and (rule := _rule(header, row)):
-                rules.append(rule)
+                rules.append(rule._replace(doubt=rule.doubt and f"{where}: {rule.doubt}"))
         except ValueError as error:
-            where = tr("Row {row} of the class table “{table}”", row=number, table=name)
             raise MapAgreementError(f"{where}: {error}") from error
     if not rules:
         raise MapAgreementError(
@@ -104,27 +109,27 @@ def _rule(header: list[str], row: Sequence[object]) -> Rule | None:
         raise ValueError(
             tr("it has more cells than the header. Put quotes around text that holds a separator.")
         )
-    if isinstance(cells.get("value"), datetime.date) or _DATE.fullmatch(value):
-        raise ValueError(
-            tr("a spreadsheet turned the value into the date {date}. Write 1..5.", date=value)
-        )
     pattern = parse_pattern(value)
     if pattern is None:
         raise ValueError(tr("it has a class but no value. Fill it in, or remove the row."))
-    if _COMMA_NUMBERS.fullmatch(value) and (value[0] not in "<>" or isinstance(pattern, str)):
-        raise ValueError(
-            tr(
-                "“{value}” could be a list, a decimal or thousands. Write one value or range in "
-                "each row, with a point for decimals.",
-                value=value,
-            )
-        )
-    if _NO_VALUE.fullmatch(target):
+    if _NO_VALUE.fullmatch(target) and target != value:
         raise ValueError(
             tr(
                 "the class is {cell}. Correct it, or leave it blank to make the value empty.",
                 cell=target,
             )
         )
-    number = parse_pattern(target) if _FORMATTED_NUMBER.fullmatch(target) else target
-    return Rule(value, pattern, as_class(number), Look(label, parse_color(color)))
+    cls = as_class(parse_pattern(target) if _FORMATTED_NUMBER.fullmatch(target) else target)
+    return Rule(value, pattern, cls, Look(label, parse_color(color)), _doubt(value, pattern))
+
+
+def _doubt(value: str, pattern: Pattern) -> str:
+    if _DATE.fullmatch(value):
+        return tr("a spreadsheet turned the value into the date {date}. Write 1..5.", date=value)
+    if _COMMA_NUMBERS.fullmatch(value) and (value[0] not in "<>" or isinstance(pattern, str)):
+        return tr(
+            "“{value}” could be a list, a decimal or thousands. Write one value or range in each "
+            "row, with a point for decimals.",
+            value=value,
+        )
+    return ""

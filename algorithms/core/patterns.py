@@ -83,9 +83,15 @@ def parse_pattern(raw: object) -> Pattern | None:
 
 def matches(pattern: Pattern, value: Value) -> bool:
     if isinstance(pattern, Range):
-        return not isinstance(value, str) and pattern.covers(value)
+        number = parse_pattern(value) if isinstance(value, str) else value
+        return isinstance(number, (int, float)) and pattern.covers(number)
     if isinstance(pattern, Prefix):
         return not pattern.text or (
             not isinstance(value, float) and str(value).casefold().startswith(pattern.text)
         )
     return pattern == value
+
+
+def reads_names(pattern: Pattern) -> bool:
+    """Numbers, ranges and numeric prefixes mean values, even where a label reads the same."""
+    return isinstance(pattern, str) or (isinstance(pattern, Prefix) and not pattern.text.isdigit())

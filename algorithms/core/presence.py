@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from .classes import Class
-from .patterns import Pattern, matches, parse_pattern
+from .classes import Class, as_value
+from .patterns import Pattern, matches, parse_pattern, reads_names
 
 
 @dataclass(frozen=True)
@@ -24,9 +24,10 @@ class Selection:
         return any(self.finds(pattern, cls) for pattern in self.patterns)
 
     def finds(self, pattern: Pattern, cls: Class) -> bool:
-        # A text class such as "0-1" or "1.1" is found by the same text, read as a pattern.
-        spellings = (cls, *self.names.get(cls, ()))
-        return any(matches(pattern, text) or pattern == parse_pattern(text) for text in spellings)
+        # A text class such as "0-1" is found by the same text, read as a pattern.
+        if matches(pattern, cls) or pattern == parse_pattern(cls):
+            return True
+        return reads_names(pattern) and any(matches(pattern, n) for n in self.names.get(cls, ()))
 
 
 class Presence(NamedTuple):
@@ -43,13 +44,19 @@ def parse_present(text: str, names: Iterable[str]) -> tuple[Pattern, ...]:
         joined = (_squeezed(",".join(parts[:count])) for count in range(len(parts), 1, -1))
         name = next((name for name in joined if name in known), None)
         if name:
-            patterns.append(parse_pattern(known[name]))
+            patterns.append(as_value(known[name]))
             del parts[: name.count(",") + 1]
         else:
             part = parts.pop(0).strip().strip("\"'")
             words = part.split() if re.fullmatch(r"[\d\s]+", part) else [part]
-            patterns += filter(lambda pattern: pattern is not None, map(parse_pattern, words))
+            patterns += filter(lambda pattern: pattern is not None, map(_pattern, words))
     return tuple(patterns)
+
+
+def _pattern(word: str) -> Pattern | None:
+    """No class is a fraction, so 1.1 is a text, and is not 1.10."""
+    pattern = parse_pattern(word)
+    return as_value(word) if isinstance(pattern, float) else pattern
 
 
 def _squeezed(name: str) -> str:

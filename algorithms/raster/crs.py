@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import struct
 import threading
 from collections.abc import Callable, Mapping
@@ -53,6 +54,9 @@ def _parsed(crs: str) -> Any:
 
 
 def as_wkt(crs: str) -> str:
+    """Blank for no CRS, which a GeoPackage spells as a CRS called "Undefined"."""
+    if re.match(r'(?i)\w+\["Undefined( geographic| Cartesian)? SRS"', crs):
+        return ""
     return crs and (crs if "[" in crs else _parsed(crs).ExportToWkt(["FORMAT=WKT2"]))
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any, Union
 
 import numpy as np
@@ -17,6 +17,7 @@ from ..core.classes import (
     as_class,
     as_value,
     combined_looks,
+    in_order,
     listed,
 )
 from ..core.coded import Coded, encode, not_whole
@@ -24,6 +25,7 @@ from ..core.counting import narrowest
 from ..core.errors import MapAgreementError, NotWhole
 from ..core.grid import Grid, Window
 from ..core.language import tr
+from ..core.patterns import parse_pattern
 from .crs import Operations, Projection, as_wkt
 from .locate import Locator
 from .reader import RasterFile
@@ -38,9 +40,21 @@ FINER = 1 / 0.9
 class Classified:
     """What all layers of classes share: a class table, and names and colours for values."""
 
-    def __init__(self, source: Source | Points, crs: str, looks: list[Looks]) -> None:
+    empty: Entry = Gap.EMPTY
+
+    def __init__(
+        self, source: Source | Points, crs: str, looks: list[Looks], values: Collection[object]
+    ) -> None:
+        """`values` are those that occur, or any number where they are not known beforehand."""
         self.name, self.crs, self.table = source.name, crs, source.classes
         self._value_names = _names(looks)
+        self.has_numbers = any(isinstance(value, (int, float)) for value in values)
+        # Its text classes, and the names of its values.
+        self.texts: set[object] = {value for value in values if isinstance(value, str)}
+        names = (name for each in self._value_names.values() for name in each)
+        self.texts.update(name for name in names if isinstance(parse_pattern(name), str))
+        if self.table:
+            self.table.check(self.texts, self.has_numbers)
         self._classified: dict[Value, Entry] = {}
         own = combined_looks(*looks)
         if self.table:
@@ -56,7 +70,15 @@ class Classified:
 
     def known_classes(self) -> set[Class]:
         """The classes that are known before any cell is read."""
-        return set(self.table.targets if self.table else ())
+        return _classes_among([*(self.table.targets if self.table else ()), self.empty])
+
+    def meaning_of_empty(self, given: Class | None) -> Entry:
+        """A class may be given by its name."""
+        cls = as_class(given)
+        if cls is None or cls == "unknown":
+            return Gap.EMPTY if cls is None else Gap.UNKNOWN
+        named = (value for value in in_order(self.names) if cls in self.names[value])
+        return cls if cls in self.known_classes() else next(named, cls)
 
     def classify(self, value: Value) -> Entry:
         if self.table is None:
@@ -96,10 +118,8 @@ class RasterMap(Classified):
                     layer=source.name,
                 )
             )
-        super().__init__(source, self.file.grid.crs, self.file.looks())
-        if self.table:
-            self.table.check_ranges()
-        self.empty = _meaning_of_empty(source.empty)
+        super().__init__(source, self.file.grid.crs, self.file.looks(), values=[0])
+        self.empty = self.meaning_of_empty(source.empty)
 
     def lay_on(
         self, grid: Grid, owner: str, operations: Operations, majority: bool = False
@@ -159,9 +179,7 @@ class Features(Classified):
 
     def __init__(self, source: Polygons | Points, cells: Sequence[object]) -> None:
         values = {cell: as_value(cell) for cell in dict.fromkeys(cells)}
-        super().__init__(source, as_wkt(source.crs), [source.looks])
-        if self.table and any(isinstance(value, (int, float)) for value in values.values()):
-            self.table.check_ranges()
+        super().__init__(source, as_wkt(source.crs), [source.looks], values.values())
         index: dict[Entry, int] = {}
         code_of = {
             cell: index.setdefault(
@@ -180,7 +198,7 @@ class Features(Classified):
         return dict(zip(self.entries, np.bincount(self.codes).tolist()))
 
     def known_classes(self) -> set[Class]:
-        return {listed(entry) for entry in self.entries if not isinstance(entry, Gap)}
+        return _classes_among([*self.entries, self.empty])
 
 
 class PolygonMap(Features):
@@ -192,7 +210,7 @@ class PolygonMap(Features):
         # Without a field or a table, polygons say only where something is present.
         self.is_presence = source.values is None and source.classes is None
         bare = source.values is None and source.empty is None
-        self.empty = 0 if bare else _meaning_of_empty(source.empty)
+        self.empty = 0 if bare else self.meaning_of_empty(source.empty)
 
     def lay_on(
         self, grid: Grid, owner: str, operations: Operations, majority: bool = False
@@ -223,9 +241,8 @@ def open_map(source: Source) -> Map:
     return RasterMap(source) if isinstance(source, Raster) else PolygonMap(source)
 
 
-def _meaning_of_empty(given: Class | None) -> Entry:
-    cls = as_class(given)
-    return Gap.EMPTY if cls is None else Gap.UNKNOWN if cls == "unknown" else cls
+def _classes_among(entries: list[Entry]) -> set[Class]:
+    return {listed(entry) for entry in entries if not isinstance(entry, Gap)}
 
 
 def _names(looks: list[Looks]) -> dict[Any, tuple[str, ...]]:

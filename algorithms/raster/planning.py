@@ -31,9 +31,8 @@ def comparison_grid(pair: Pair, reference: Map, predicted: Map) -> tuple[Grid, s
     if isinstance(owner, RasterMap):
         lattice = owner.file.grid
     else:
-        size = pair.cell_size or _derived_cell_size(
-            owner, cast(PolygonMap, predicted), pair.operations
-        )
+        other = cast(PolygonMap, predicted if owner is reference else reference)
+        size = pair.cell_size or _derived_cell_size(owner, other, pair.operations)
         corner = owner.source.rings.x[:1].sum() // size * size
         lattice = Grid((corner, size, 0.0, 0.0, 0.0, -size), 1, 1, owner.crs)
     if pair.cell_size:
@@ -150,7 +149,8 @@ def no_polygons(layer: str) -> MapAgreementError:
 
 def _lattice_owner(pair: Pair, reference: Map, predicted: Map) -> Map:
     if not isinstance(predicted, RasterMap):
-        return reference
+        asked = isinstance(reference, PolygonMap) and pair.grid == GridChoice.PREDICTED
+        return predicted if asked else reference
     if not isinstance(reference, RasterMap):
         return predicted
     project = Projection.between(
@@ -163,19 +163,12 @@ def _lattice_owner(pair: Pair, reference: Map, predicted: Map) -> Map:
     return predicted if finer or pair.grid == GridChoice.PREDICTED else reference
 
 
-def _derived_cell_size(
-    reference: PolygonMap, predicted: PolygonMap, operations: Operations
-) -> float:
+def _derived_cell_size(owner: PolygonMap, other: PolygonMap, operations: Operations) -> float:
     """A round size, small against both the whole map and a typical polygon."""
-    project = Projection.between(
-        (predicted.name, predicted.crs), (reference.name, reference.crs), operations
-    )
-    layers = {
-        reference.name: reference.source.rings,
-        predicted.name: projected(predicted.source, project),
-    }
+    project = Projection.between((other.name, other.crs), (owner.name, owner.crs), operations)
+    layers = [(owner.name, owner.source.rings), (other.name, projected(other.source, project))]
     sides, typical = [], []
-    for name, rings in layers.items():
+    for name, rings in layers:
         if not rings.x.size:
             raise no_polygons(name)
         width, height = (

@@ -42,7 +42,7 @@ class RasterFile:
         self._check_band(dataset)
         band = dataset.GetRasterBand(source.band)
         with quietly():
-            crs = dataset.GetProjection() if source.crs is None else as_wkt(source.crs)
+            crs = as_wkt(dataset.GetProjection() if source.crs is None else source.crs)
         transform = dataset.GetGeoTransform(can_return_null=True)
         if transform is None and dataset.GetGCPCount():
             raise MapAgreementError(

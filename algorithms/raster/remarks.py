@@ -26,12 +26,33 @@ def with_remarks(
     tables: Mapping[str, Callable[[], Table]] | None = None,
     styles: Mapping[str, Style] | None = None,
 ) -> Result:
-    checks = _missing_classes, _renumbered_classes, _lone_class, _same_layer
+    checks = _idle_rows, _missing_classes, _renumbered_classes, _lone_class, _same_layer
     warnings = [warning for check in checks for warning in check(survey)]
     notes = [*grid_notes(survey.comparison.frame), survey.outside_note(), *survey.polygon_notes]
     for layer, entries in zip(survey.maps, survey.entries):
         notes += unlisted_note(layer.name, entries)
+        if survey.comparison.pair.majority and not isinstance(layer, RasterMap):
+            notes.append(
+                tr(
+                    "Majority is for rasters, so “{layer}” is read at cell centres.",
+                    layer=layer.name,
+                )
+            )
     return Result(scores, tables or {}, styles or {}, warnings, notes)
+
+
+def _idle_rows(survey: Survey) -> Iterator[str]:
+    """A mistyped number or range reads as a text, and then matches nothing."""
+    texts = survey.maps[0].texts | survey.maps[1].texts  # One table may serve both maps.
+    for layer in survey.maps:
+        rules = layer.table.rules if layer.table and layer.has_numbers else ()
+        if idle := [r.text for r in rules if isinstance(r.pattern, str) and r.pattern not in texts]:
+            yield tr(
+                "These rows of the class table of “{layer}” are no number, range or class name, "
+                "and so match nothing: {rows}. Write ranges as 1..5 or >=5.",
+                layer=layer.name,
+                rows=listing(idle),
+            )
 
 
 def _missing_classes(survey: Survey) -> Iterator[str]:

@@ -6,11 +6,15 @@ import os
 import shutil
 import uuid
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from osgeo import gdal
+
 from ..core.errors import MapAgreementError
 from ..core.language import tr
+from .gdal_calls import checked
 from .sources import FilePath
 
 # Files that describe an earlier output at the same path, by what follows its name or its stem.
@@ -22,7 +26,7 @@ class Staging:
     """A context in which files are drafted. Leaving it by an exception leaves no trace."""
 
     def __init__(self, inputs: Iterable[FilePath] = ()) -> None:
-        self._inputs = [path for path in inputs if os.path.isfile(path)]
+        self._inputs = files_behind(inputs)
         self._claimed: set[Path] = set()
         self._folders: list[Path] = []
         self._deliveries: list[Callable[[], None]] = []
@@ -38,17 +42,11 @@ class Staging:
             for folder in self._folders:
                 shutil.rmtree(folder, ignore_errors=True)
 
-    def draft(self, destination: FilePath, styled: bool = False) -> Path:
+    def draft(self, destination: FilePath) -> Path:
         """Where to write a file. Whatever else is written beside it moves with it."""
         target = Path(destination).resolve()
         self.check_not_read(target)
-        # An input of the same stem has the same style and projection files.
-        namesake = any(
-            Path(path).resolve().with_suffix("") == target.with_suffix("") for path in self._inputs
-        )
-        for ending in (*[".qml"] * styled, *_AFTER_STEM.get(target.suffix.lower(), ())):
-            if namesake and target.with_suffix(ending).exists():
-                raise also_an_input(target.with_suffix(ending))
+        _check_projection_is_free(target)
         if target in self._claimed:
             raise used_twice(destination)
         if target.is_dir():
@@ -76,6 +74,35 @@ class Staging:
         except OSError as error:
             raise unwritable(target, error.strerror or str(error)) from error
         return self._folders[-1]
+
+
+def files_behind(paths: Iterable[FilePath]) -> set[str]:
+    """The paths that are files and, to any depth, the files that the VRTs among them read."""
+    found: set[str] = set()
+    waiting = [os.fspath(path) for path in paths]
+    for path in waiting:
+        if path not in found and os.path.isfile(path):
+            found.add(path)
+            # One that does not open is reported by whoever reads it.
+            with suppress(LookupError):
+                if path.lower().endswith(".vrt"):
+                    files = checked(
+                        LookupError, gdal.OpenEx, path, gdal.OF_VERBOSE_ERROR
+                    ).GetFileList()
+                    waiting += map(os.path.normpath, files or ())
+    return found
+
+
+def _check_projection_is_free(target: Path) -> None:
+    other = {".shp": ".asc", ".asc": ".shp"}.get(target.suffix.lower())
+    if other and all(target.with_suffix(ending).exists() for ending in (other, ".prj")):
+        raise MapAgreementError(
+            tr(
+                "“{name}” would replace the projection file of “{other}”. Choose another name.",
+                name=target.name,
+                other=target.with_suffix(other).name,
+            )
+        )
 
 
 def _move(draft: Path, target: Path) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Any, cast
 
-from ..core.classes import Entry, Gap, as_value, in_order, is_class, listing
+from ..core.classes import Entry, Gap, Unlisted, as_value, in_order, is_class, listing
 from ..core.errors import MapAgreementError
 from ..core.language import tr
 from ..core.matrix import Matrix
@@ -25,6 +25,7 @@ class Survey:
         self.matrix = Matrix.of(self.crosstab, comparison.frame.areas.typical, comparison.looks)
         inside = raw.onto([e for e in raw.reference if e not in _LEFT_OUT], raw.predicted)
         self.entries = inside.totals(0), inside.totals(1)
+        self._check_merges()
         named = inside.renamed(*(settle.named for settle in comparison.settle))
         # Each map's cells in the study area by class, before any reduction to present and absent.
         self.found = named.totals(0), named.totals(1)
@@ -43,6 +44,15 @@ class Survey:
                     why=self.outside_note(),
                 )
             )
+
+    def _check_merges(self) -> None:
+        """The other map's names may make one class of a table's text and an uncovered value."""
+        for layer, entries, settle in zip(self.maps, self.entries, self.comparison.settle):
+            if layer.table:
+                targets = {settle.named(target): target for target in layer.table.targets}
+                for entry in entries:
+                    if isinstance(entry, Unlisted) and (cls := settle.named(entry)) in targets:
+                        raise layer.table.would_merge(entry.value, targets[cls], layer.name)
 
     def classes(self, side: int) -> list[Any]:
         return in_order(filter(is_class, self.found[side]))

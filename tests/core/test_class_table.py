@@ -66,6 +66,7 @@ def test_a_row_finds_a_value_by_its_name_and_text_that_looks_like_a_range():
         [(1, 1), ("1.0", 2)],
         [("1-5", 1), ("5-9", 2)],
         [(">0", 1), ("<0.5", 2)],
+        [("1.1", 1), ("1.10", 2)],
         [("P*", 1), ("p*", 2)],
         [("1*", 1), ("5-20", 2)],
     ],
@@ -73,13 +74,13 @@ def test_a_row_finds_a_value_by_its_name_and_text_that_looks_like_a_range():
 def test_conflicting_rows_are_refused(rows):
     with pytest.raises(MapAgreementError, match="overlap"):
         classes = table(*rows)
-        classes.check_ranges()
+        classes.check((), has_numbers=True)
         classes.classify(12, (), "map")
 
 
 def test_an_exact_row_settles_the_end_that_two_ranges_share():
     classes = table(("0-0.5", 1), ("0.5-1", 2), ("0.5", 1))
-    classes.check_ranges()
+    classes.check((), has_numbers=True)
     coded = classes.threshold(np.array([[0.2, 0.5, 0.7]]))
     assert [coded.palette[code] for code in coded.codes[0]] == [1, 1, 2]
 
@@ -123,10 +124,26 @@ def test_files_as_people_save_them(content):
 )
 def test_ambiguous_tables_name_the_cause(rows, cause):
     with pytest.raises(MapAgreementError, match=cause):
-        class_table_from_rows(rows)
+        class_table_from_rows(rows).check((), has_numbers=True)
 
 
 def test_another_encoding_names_the_remedy(tmp_path):
     (tmp_path / "t.csv").write_bytes("value,class\n1,forêt\n".encode("cp1252"))
     with pytest.raises(MapAgreementError, match="UTF-8"):
         read_class_table("t.csv")
+
+
+def test_a_number_in_a_text_field_falls_in_a_range():
+    assert table((">0.1", 1), ("*", 0)).classify("0.25", (), "map") == 1
+
+
+@pytest.mark.parametrize(("row", "label"), [("1-2", "1-2"), ("2*", "20 to 30 m"), ("0.5", "0.5")])
+def test_numeric_rows_mean_values_and_never_labels(row, label):
+    assert table((row, 1), ("*", 0)).classify(7, [label], "map") == 0
+
+
+def test_a_quote_that_is_never_closed_is_refused_and_a_closed_one_may_span_lines():
+    with pytest.raises(MapAgreementError, match="close every quote"):
+        read_class_table(text_file("t.csv", 'value;class;label\n1;1;"Bog\n2;1;Fen\n'))
+    closed = read_class_table(text_file("t.csv", 'value;class;label\n1;1;"Wet\nbog"\n2;1;Fen\n'))
+    assert (len(closed.rules), closed.looks[1].label) == (2, "Wet bog")

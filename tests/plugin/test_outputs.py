@@ -237,3 +237,40 @@ def test_the_json_has_a_format_version_and_the_numbers_of_the_run(run, maps):
     assert document["scores"] == {name: results[name.upper()] for name in document["scores"]}
     assert document["matrix"] == rows(results["MATRIX"])
     assert (document["grid"]["width"], document["inputs"]["reference"]["source"]) == (5, "r.tif")
+
+
+@pytest.mark.parametrize(
+    ("dtype", "values"), [("uint8", [0, 255]), ("int16", [-32767, 0]), ("uint16", [0, 65535])]
+)
+def test_netcdf_takes_no_class_for_its_fill_value(run, dtype, values):
+    written = gdal.Open(
+        run("disaggregate", PREDICTED=raster("p.tif", [values], dtype), FACTOR=1, OUTPUT="out.nc")[
+            "OUTPUT"
+        ]
+    )
+    assert written.ReadAsArray().tolist() == [values]
+    assert written.GetRasterBand(1).GetNoDataValue() not in values
+
+
+def test_each_table_of_a_new_geopackage_opens_as_itself(run, maps):
+    for plain, other in (("MATRIX", "CLASSES"), ("CLASSES", "MATRIX")):
+        outputs = {plain: f"{plain}.gpkg", other: f"{plain}.gpkg|layername=other"}
+        results = run("balancedmatch", **maps, **outputs)
+        assert [len(rows(results[name])) for name in ("MATRIX", "CLASSES")] == [4, 3]
+
+
+@pytest.mark.parametrize("stem", ["gpkg_results", "(draft) scores", "layer_styles"])
+def test_a_geopackage_may_have_a_name_that_its_table_may_not(run, maps, stem):
+    assert len(rows(run("balancedmatch", **maps, MATRIX=f"{stem}.gpkg")["MATRIX"])) == 4
+
+
+def test_the_style_of_a_dataset_with_the_same_stem_is_left_alone(run, maps):
+    area = vector("flood.shp", [box(0, 0, 5, 3)])
+    for tool in ("statusmap", "matchscore"):
+        output = run(tool, **maps, AREA=area, OUTPUT="flood.tif")["OUTPUT"]
+    assert "Differs · 50.0%" in legend(str(Path(output).resolve()))
+    text_file("flood.qml", "<qgis/>")
+    assert "No style is saved" in run("matchscore", **maps, OUTPUT="flood.tif")["log"]
+    assert Path("flood.qml").read_text() == "<qgis/>"
+    run("matchscore", **maps, OUTPUT="r.img")
+    assert not Path("r.qml").exists()

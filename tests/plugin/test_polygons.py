@@ -250,27 +250,6 @@ def test_class_tables_as_people_save_them(run, table):
     assert pairs(results["MATRIX"]) == {(10, 1): 4, (10, 2): 4, (30, 3): 4}
 
 
-@pytest.mark.parametrize("output", ["classes.csv", "classes.xlsx", "classes.gpkg", MEMORY])
-def test_a_made_class_table_changes_nothing_until_it_is_edited(run, output):
-    both = raster("r.tif", [[-3, 0, 0, 302011022, 9]], "int32", 9)
-    table = run("classtable", INPUT=both, OUTPUT=output)["OUTPUT"]
-    assert [int(row["count"]) for row in rows(table)] == [1, 2, 1]
-    results = run("matchscore", REFERENCE=both, PREDICTED=both, REFERENCE_CLASSES=table)
-    assert (results["MATCH"], results["CELLS_PREDICTED"]) == (1, 4)
-
-
-def test_the_class_table_of_measurements_starts_with_ranges(run):
-    table = rows(
-        run("classtable", INPUT=raster("depth.tif", [[0, 0.2, 1.5]], "float32"), OUTPUT=MEMORY)[
-            "OUTPUT"
-        ]
-    )
-    assert [(row["value"], row["class"], row["count"]) for row in table] == [
-        ("<=0", "0", 1),
-        (">0", "1", 2),
-    ]
-
-
 def test_zones_keep_their_fields_and_get_nulls_where_nothing_is_scored(run):
     zones = vector("z.gpkg", [box(0, 0, 3, 2), box(50, 50, 60, 60)], Match=["old", "older"])
     inputs = {"REFERENCE": raster("r.tif", STRIPES), "PREDICTED": raster("p.tif", np.ones((2, 6)))}
@@ -290,3 +269,24 @@ def test_text_classes_keep_their_spelling(run):
     fields = {"REFERENCE_FIELD": "Cover", "PREDICTED_FIELD": "Cover", "CELL_SIZE": 10}
     results = run("balancedmatch", REFERENCE=maps[0], PREDICTED=maps[1], **fields, MATRIX=MEMORY)
     assert pairs(results["MATRIX"]) == {("Bog", "Bog"): 4, ("Fen", "Bog"): 2}
+
+
+def test_two_polygon_maps_may_take_the_predictions_crs(run):
+    square = "POLYGON((15 45,15.01 45,15.01 45.01,15 45.01,15 45))"
+    reference = vector("r.gpkg", [square], crs="EPSG:4326")
+    predicted = vector("p.gpkg", [box(0, 1600, 50, 1700)])
+    log = run(
+        "matchscore", REFERENCE=reference, PREDICTED=predicted, GRID=2, CELL_SIZE=10, RESAMPLING=1
+    )["log"]
+    assert "cells of 10 × 10 map units, in WGS 84 / UTM zone 33N" in log
+    assert "“p.gpkg” is read at cell centres" in log
+
+
+def test_a_geopackage_without_a_crs_is_not_in_degrees(run):
+    results = run(
+        "balancedmatch",
+        REFERENCE=vector("r.gpkg", [box(0, 0, 2, 1)], crs=None),
+        PREDICTED=raster("p.tif", [[1, 1]], crs=None),
+        MATRIX=MEMORY,
+    )
+    assert [(row["cells"], row["hectares"]) for row in rows(results["MATRIX"])] == [(2, None)]

@@ -8,18 +8,15 @@ from osgeo import gdal
 from qgis.core import (
     QgsCoordinateReferenceSystem,
     QgsCoordinateTransformContext,
-    QgsPalettedRasterRenderer,
     QgsProcessingContext,
     QgsProcessingException,
     QgsProject,
-    QgsRasterDataProvider,
     QgsRasterLayer,
     QgsRasterRange,
 )
-from qgis.PyQt.QtGui import QColor
 
 from support.files import CORNER, cells_of, raster, read, text_file
-from support.running import MEMORY, legend, pairs, rows
+from support.running import MEMORY, pairs, rows, times_ten
 
 
 @pytest.fixture
@@ -224,65 +221,8 @@ def test_formats_in_folders_with_spaces_and_accents(
 
 def test_a_virtual_raster(matrix):
     stored = QgsRasterLayer(raster("r.tif", [[1, 2], [3, 4]]))
-    recipe, used = (
-        QgsRasterDataProvider.VirtualRasterParameters(),
-        QgsRasterDataProvider.VirtualRasterInputLayers(),
-    )
-    used.name, used.uri, used.provider = "r", stored.source(), "gdal"
-    recipe.crs, recipe.extent, recipe.width, recipe.height = stored.crs(), stored.extent(), 2, 2
-    recipe.formula, recipe.rInputLayers = '"r@1" * 10', [used]
-    virtual = QgsRasterLayer(
-        QgsRasterDataProvider.encodeVirtualRasterProviderUri(recipe), "tens", "virtualraster"
-    )
+    virtual = times_ten(stored)
     assert matrix(stored, virtual) == {(k, 10 * k): 1 for k in range(1, 5)}
-
-
-def test_a_class_takes_its_look_from_the_table_then_the_style_then_the_file(run):
-    layer = QgsRasterLayer(
-        raster(
-            "r.tif",
-            [[1, 2, 3]],
-            "uint8",
-            edit=lambda band: band.SetCategoryNames(["", "a", "b", "In file"]),
-        )
-    )
-    entry = QgsPalettedRasterRenderer.Class
-    layer.setRenderer(
-        QgsPalettedRasterRenderer(
-            layer.dataProvider(),
-            1,
-            [
-                entry(1, QColor("red"), "x"),
-                entry(2, QColor("blue"), "In style"),
-                entry(3, QColor("lime"), "3"),
-            ],
-        )
-    )
-    table = text_file("t.csv", "value,class,label\n1,1,In table\n")
-    results = run(
-        "balancedmatch", REFERENCE=layer, PREDICTED=layer, REFERENCE_CLASSES=table, CLASSES=MEMORY
-    )
-    assert [row["label"] for row in rows(results["CLASSES"])] == ["In table", "In style", "In file"]
-    assert "2 (count: 1), 3 (count: 1)" in results["log"]
-    fine = run("disaggregate", PREDICTED=layer, FACTOR=2, OUTPUT="fine.tif")["OUTPUT"]
-    assert {label: color.name() for label, color in legend(fine).items()} == {
-        "x": "#ff0000",
-        "In style": "#0000ff",
-        "In file": "#00ff00",
-    }
-
-
-def test_present_names_are_looked_up_in_each_maps_own_legend(run):
-    def named(name, values, names):
-        return raster(name, [values], "uint8", edit=lambda band: band.SetCategoryNames(names))
-
-    inputs = {
-        "REFERENCE": named("r.tif", [1, 1, 2], ["", "Water, open", "Land"]),
-        "PREDICTED": named("p.tif", [2, 1, 1], ["", "Land", "Water, open"]),
-    }
-    results = run("confusionsurface", **inputs, PRESENT="water,open")
-    assert [results[name] for name in ("TP", "FP", "FN", "TN")] == [1, 0, 1, 1]
-    assert "same names to different classes" in results["log"]
 
 
 @pytest.mark.parametrize(

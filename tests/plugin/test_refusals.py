@@ -33,9 +33,14 @@ def truncated_polygons(name, part):
     return {"REFERENCE": str(path), "REFERENCE_FIELD": "code"}
 
 
-def styled_namesake():
-    text_file("bad.qml", "<qgis/>")
-    return {"AREA": vector("bad.shp", [box(0, 0, 2, 1)]), "OUTPUT": "bad.tif"}
+def geopackage_with_a_raster():
+    gdal.Translate("bad.gpkg", raster("t.tif", [[1]]), creationOptions=["RASTER_TABLE=cover"])
+    return {"MATRIX": "bad.gpkg|layername=fine", "CLASSES": "bad.gpkg|layername=Cover"}
+
+
+def sharing_a_projection_file():
+    vector("bad.shp", [box(0, 0, 2, 1)])
+    return {"OUTPUT": "bad.asc"}
 
 
 def mosaic_without_its_tile():
@@ -74,7 +79,10 @@ CASES = {
     "to its end": lambda: truncated_polygons("bad.shp", ".dbf"),
     "truncated": lambda: truncated_polygons("bad.gpkg", ".gpkg"),
     "cannot be opened": lambda: {"PREDICTED": text_file("bad.tif", "II*")},
-    "qml” is also an input": styled_namesake,
+    "projection file": sharing_a_projection_file,
+    "a raster or another part": geopackage_with_a_raster,
+    "only a GeoPackage": lambda: {"MATRIX": text_file("bad.xlsx", "sheets") + "|layername=matrix"},
+    "does not allow that name": lambda: {"MATRIX": "bad.gpkg|layername=layer_styles"},
     "more than 1,024 classes": lambda: {
         "REFERENCE": raster("bad.tif", np.arange(1025).reshape(25, 41))
     },
@@ -182,3 +190,19 @@ def test_an_unclear_presence_question(run, present, cause):
             PREDICTED=raster("p.tif", [[1, 2]]),
             PRESENT=present,
         )
+
+
+@pytest.mark.parametrize("points", ["go.gpx", "go.kml"])
+def test_points_for_a_gps_need_a_crs(run, points):
+    both = raster("r.tif", [[1, 2]], crs=None)
+    with pytest.raises(QgsProcessingException, match="no CRS"):
+        run("hotspots", REFERENCE=both, PREDICTED=both, POINTS=points)
+
+
+def test_a_cell_size_that_is_no_number(run):
+    assert refusal(run, CELL_SIZE=float("nan")).match("cell size is nan")
+
+
+def test_measurements_are_not_disaggregated(run):
+    with pytest.raises(QgsProcessingException, match=r"depth.tif.*Reclassify it first"):
+        run("disaggregate", PREDICTED=raster("depth.tif", [[0.5]], "float32"), FACTOR=2)

@@ -6,6 +6,7 @@ from qgis.core import (
     QgsGeometry,
     QgsProcessingFeedback,
     QgsProject,
+    QgsRasterDataProvider,
     QgsRasterLayer,
     QgsVectorLayer,
 )
@@ -81,3 +82,15 @@ def memory_layer(shapes, values, kind="Polygon", field="string"):
         feature.setAttributes([value])
         assert layer.dataProvider().addFeature(feature)
     return layer
+
+
+def times_ten(stored):
+    """A virtual raster."""
+    recipe = QgsRasterDataProvider.VirtualRasterParameters()
+    used = QgsRasterDataProvider.VirtualRasterInputLayers()
+    used.name, used.uri, used.provider = "r", stored.source(), "gdal"
+    recipe.crs, recipe.extent = stored.crs(), stored.extent()
+    recipe.width, recipe.height = stored.width(), stored.height()
+    recipe.formula, recipe.rInputLayers = '"r@1" * 10', [used]
+    source = QgsRasterDataProvider.encodeVirtualRasterProviderUri(recipe)
+    return QgsRasterLayer(source, "tens", "virtualraster")
