@@ -60,7 +60,7 @@ CASES: dict[str, Callable[[], dict[str, Any]]] = {
     "500 classes": lambda: pair("many", lambda: classes(SIDE, 500), "int16"),
     "Noise, 10 classes": lambda: pair("noise", lambda: noise(10)),
     "Noise, 500 classes": lambda: pair("noise500", lambda: noise(500), "int16"),
-    "Very wide, 810,000 × 100": lambda: pair(
+    "Very wide, 810,000 × 100, where each cell has its own area": lambda: pair(
         "wide",
         lambda: [np.hstack(np.split(c, 90)) for c in classes(SIDE)],
         options=["COMPRESS=DEFLATE"],

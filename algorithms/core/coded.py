@@ -14,6 +14,7 @@ from .counting import distinct, look_up, narrowest, run_heads, run_lengths, tall
 # Up to this size, unused palette entries cost less than renumbering the cells would.
 SMALL_PALETTE = 128
 WIDEST_RANGE = 2**16 - 1
+_SAMPLED_EVERY = 1009
 
 
 @dataclass(frozen=True)
@@ -100,6 +101,10 @@ def encode(values: np.ndarray, valid: np.ndarray | None) -> Coded | None:
 def _as_integers(values: np.ndarray, valid: np.ndarray | None) -> np.ndarray | None:
     if values.dtype.kind != "f":
         return values
+    # Measurements mostly give themselves away in a few cells.
+    few = np.s_[::_SAMPLED_EVERY]
+    if not_whole(values.ravel()[few][True if valid is None else valid.ravel()[few]]).any():
+        return None
     for dtype in (np.int32, np.int64):
         with np.errstate(invalid="ignore"):
             whole = values.astype(dtype)

@@ -46,8 +46,8 @@ class CellAreas:
         if self._nodes is None:
             rows = window.rows[:, None] + 0.5
             return np.nan_to_num(self._on_ellipsoid(np.full(rows.shape, 0.5), rows))
-        down = _interpolated(self._nodes, window.rows, self._grid.height)
-        return np.ascontiguousarray(_interpolated(down.T, window.cols, self._grid.width).T)
+        down = _interpolated(self._nodes.T, window.rows, self._grid.height).T
+        return _interpolated(down, window.cols, self._grid.width)
 
     def _centres(self, points: int) -> tuple[np.ndarray, np.ndarray]:
         cols, rows = mesh(Window(0, 0, self._grid.height - 1, self._grid.width - 1), points)
@@ -81,6 +81,13 @@ def _filled(nodes: np.ndarray, fallback: float) -> np.ndarray:
 
 
 def _interpolated(nodes: np.ndarray, cells: np.ndarray, size: int) -> np.ndarray:
-    place = cells * (len(nodes) - 1) / max(size - 1, 1)
-    before = np.minimum(place.astype(int), len(nodes) - 2)
-    return nodes[before] + np.diff(nodes, axis=0)[before] * (place - before)[:, None]
+    """Each row of nodes, which spans `size` cells, at these ascending cells."""
+    gaps = nodes.shape[1] - 1
+    place = cells * (gaps / max(size - 1, 1))
+    starts = np.searchsorted(place, np.arange(gaps)).tolist()
+    values = np.empty((len(nodes), cells.size))
+    for gap, (start, stop) in enumerate(zip(starts, [*starts[1:], cells.size])):
+        if stop > start:
+            share = place[start:stop] - gap
+            np.matmul(nodes[:, gap : gap + 2], [1 - share, share], out=values[:, start:stop])
+    return values

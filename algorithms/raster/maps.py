@@ -152,8 +152,7 @@ class RasterMap(Classified):
         coded = (
             self.table.threshold(values) if self.table else Coded.filled(values.shape, Gap.EMPTY)
         )
-        loose = valid & (coded.codes == 0) & (coded.palette[0] is Gap.EMPTY)
-        if loose.any():
+        if coded.palette[0] is Gap.EMPTY and (loose := valid & (coded.codes == 0)).any():
             rest = encode(values[loose], None)
             if rest is None:
                 raise self.fractional(float(values[loose & not_whole(values)][0]))
