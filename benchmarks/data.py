@@ -57,7 +57,7 @@ def pair(
             lambda path, side=side: write_raster(
                 path, np.ascontiguousarray(made()[side], dtype), 10, nodata, None, options
             ),
-        )  # type: ignore[misc]
+        )
         for side, role in enumerate(("REFERENCE", "PREDICTED"))
     }
 
@@ -181,4 +181,4 @@ def mosaic(tiles: Pair, down: int, across: int) -> Pair:
             f"{Path(tile).stem}_{down}x{across}.vrt", lambda path, tile=tile: make(tile, path)
         )
         for role, tile in tiles.items()
-    }  # type: ignore[misc]
+    }

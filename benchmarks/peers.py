@@ -104,7 +104,7 @@ def scores() -> Iterator[Row]:
     for name, peer in (("r.kappa", kappa), ("SAGA", saga), ("Orfeo", orfeo)):
         yield Row(
             timing, timing.answer["MATCH"], name, lambda peer=peer: peer(*maps.values()), 5, 1e-5
-        )  # type: ignore[misc]
+        )
 
 
 def flood() -> Iterator[Row]:
@@ -237,7 +237,7 @@ def report() -> Iterator[Row]:
             lambda plain=plain: answered(plain, plain.answer["MATCH"]),
             1 / 1.5,
             0,
-        )  # type: ignore[misc]
+        )
 
 
 JOBS = {

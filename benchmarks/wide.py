@@ -38,7 +38,7 @@ def warped(crs: str, name: str, maps: data.Pair) -> data.Pair:
             f"{name}_{role}.tif", lambda out, path=path: gdal.Warp(str(out), path, **options)
         )
         for role, path in maps.items()
-    }  # type: ignore[misc]
+    }
 
 
 CASES: dict[str, Callable[[], dict[str, Any]]] = {

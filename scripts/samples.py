@@ -25,7 +25,7 @@ def smooth_noise(rng: np.random.Generator, shape: tuple[int, int], scale: int) -
 def terrain(rng: np.random.Generator, shape: tuple[int, int], scales: Sequence[int]) -> np.ndarray:
     """Hills upon hills, with a standard deviation of about 1."""
     field = sum(smooth_noise(rng, shape, scale) * scale**0.6 for scale in scales)
-    return field / np.std(field[::7, ::7])  # type: ignore[index]
+    return field / np.std(field[::7, ::7])
 
 
 def write_raster(
