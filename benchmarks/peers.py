@@ -10,7 +10,6 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -163,12 +162,11 @@ def supercells() -> Iterator[Row]:
     image = data.image()
     settings = {"INPUT": image, "STEP": 20, "COMPACTNESS": 20}
 
-    def segmentation(options: str = "") -> Timing:
+    def segmentation() -> Timing:
         command(f"for b in 1 2 3; do gdal_translate -q -b $b {image} band$b.tif; done", 1)
         bands = "'band1.tif;band2.tif;band3.tif'"
         timing = command(
-            f"saga_cmd imagery_segmentation 4 -FEATURES {bands} -SIZE 20 "
-            f"{options} -POLYGONS peer.shp",
+            f"saga_cmd imagery_segmentation 4 -FEATURES {bands} -SIZE 20 -POLYGONS peer.shp",
             1,
         )
         shapes = gdal.OpenEx("peer.shp")
@@ -177,8 +175,6 @@ def supercells() -> Iterator[Row]:
     # Segmentations differ, so only their counts are compared.
     timing = ours("supercells", **settings, OUTPUT="ours.tif", POLYGONS="ours.shp")
     yield Row(timing, timing.answer["COUNT"], "SAGA, with polygons", segmentation, 4, 0.25)
-    held = partial(segmentation, "-MAX_ITERATIONS 10")
-    yield Row(timing, timing.answer["COUNT"], "SAGA, held to our ten rounds", held, 2, 0.25)
     timing = ours("supercells", **settings, OUTPUT="ours.tif")
     yield Row(
         timing,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from typing import Union
 
 import numpy as np
@@ -37,7 +38,7 @@ RasterStyle = Union[Legend, Ramp, Patches]
 
 SIGNATURE = "Style written by Map Agreement"
 GRADES = 10
-MOST_PATCH_COLORS = 4096
+MOST_PATCH_COLORS = 2048
 
 
 def raster_qml(style: RasterStyle) -> str:
@@ -78,9 +79,8 @@ def _raster_renderer(style: RasterStyle) -> QgsRasterRenderer:
         )
     if isinstance(style, Patches):
         stops = np.unique(np.linspace(1, max(style.count, 2), MOST_PATCH_COLORS).round()).tolist()
-        return _shaded(
-            1, [(stop, class_color(7 * index % 97), "") for index, stop in enumerate(stops)]
-        )
+        colors = itertools.cycle(class_color(7 * index % 97) for index in range(97))
+        return _shaded(1, [(stop, color, "") for stop, color in zip(stops, colors)])
     if any(swatch.values > 1 for swatch in style.swatches):
         return _shaded(
             1, [(s.value + s.values - 1, s.color, s.label) for s in style.swatches], discrete=True

@@ -83,7 +83,9 @@ class Tiles:
         for batch, distances in self._distances(candidates, settings):
             # A cell at an exact tie counts for both, which is as fair as any other rule.
             chosen = (distances == distances.min(axis=0)).astype(np.float32)
-            sums[batch] = (self.features[batch] @ chosen.transpose(1, 2, 0)).swapaxes(1, 2)
+            # Plane by plane: BLAS is slow at a product with so few rows and columns.
+            products = chosen.swapaxes(0, 1)[:, None] @ self.features[batch, :, :, None]
+            sums[batch] = products[..., 0].swapaxes(1, 2)
         return self._absolute(sums)
 
     def labels(self, candidates: Candidates, settings: SlicSettings) -> np.ndarray:
