@@ -26,7 +26,7 @@ from ..algorithms.raster.staging import Staging, also_an_input, unwritable, used
 from ..algorithms.raster.writer import driver_for
 from .compat import wkt_of
 from .inputs import Inputs
-from .sidecars import is_free_for_style
+from .sidecars import save_style
 from .styles import Styler, raster_qml, vector_qml
 from .table_files import TableFile
 from .tables import Base, Layer
@@ -60,12 +60,13 @@ class Destinations(ExitStack):
         # Features that the table of that name extends.
         self.bases: dict[str, Base | None] = {}
         with ExitStack() as opening:
-            staging = opening.enter_context(Staging(inputs.files()))
+            self._staging = staging = opening.enter_context(Staging(inputs.files()))
             for definition in algorithm.destinationParameterDefinitions():
                 if definition.type() == "sink":
                     self._claim_table(definition, staging, inputs)
                 else:
                     self._claim_file(definition, staging)
+            staging.check_companions()
             self.enter_context(opening.pop_all())
 
     def __contains__(self, name: str) -> bool:
@@ -117,13 +118,11 @@ class Destinations(ExitStack):
         return self._delivered
 
     def _draft_style(self, name: str, draft: Path, target: Path, result: Result) -> None:
-        if is_free_for_style(target):
-            draft.with_suffix(".qml").write_text(self._qml[name], encoding="utf-8")
-        else:
-            result.notes.append(
+        if not save_style(self._qml[name], draft, target.resolve(), self._staging.claimed):
+            result.warnings.append(
                 tr(
-                    "No style is saved beside “{name}”, since another dataset there would share "
-                    "it. For a saved style, choose another name.",
+                    "No style is saved beside “{name}”. It shares its stem with another dataset, "
+                    "and QGIS gives both one .qml file. For a saved style, choose another name.",
                     name=target.name,
                 )
             )

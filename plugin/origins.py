@@ -46,6 +46,8 @@ def origins(layer: QgsMapLayer, seen: frozenset[str] = frozenset()) -> Iterator[
 
 def _table(layer: QgsVectorLayer, parts: dict[str, Any]) -> str:
     is_geopackage = layer.providerType() == "ogr" and Path(parts["path"]).suffix.lower() == ".gpkg"
+    if layer.subsetString().lstrip().lower().startswith("select"):
+        return ""
     if parts.get("layerName") or not is_geopackage:
         return parts.get("layerName") or ""
     tables = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(parts["path"])

@@ -36,7 +36,6 @@ from ..algorithms.core.measures import measures
 
 RasterStyle = Union[Legend, Ramp, Patches]
 
-SIGNATURE = "Style written by Map Agreement"
 GRADES = 10
 MOST_PATCH_COLORS = 2048
 
@@ -61,7 +60,6 @@ def vector_qml(style: Ramp | Marks, points: bool) -> str:
 def _document(categories: str) -> tuple[QDomDocument, QDomElement]:
     document = QDomDocument("qgis")
     root = document.appendChild(document.createElement("qgis")).toElement()
-    root.appendChild(document.createComment(SIGNATURE))
     root.setAttribute("version", "3.22.0")
     root.setAttribute("styleCategories", categories)
     return document, root

@@ -56,9 +56,10 @@ class ClassTable:
     def check(self, texts: Collection[object], has_numbers: bool) -> None:
         """Refuse rows that are unclear for a map with these text classes, and maybe numbers."""
         rules = [rule for rule in self.rules if as_value(rule.text) not in texts]
-        for rule in rules:
-            if rule.doubt:
-                raise MapAgreementError(rule.doubt)
+        doubts = [rule.doubt for rule in rules if rule.doubt]
+        is_their_style = any(rule.doubt and as_value(rule.text) in texts for rule in self.rules)
+        if doubts and not is_their_style:
+            raise MapAgreementError(doubts[0])
         if not has_numbers:
             return
         for rule in rules:
@@ -70,9 +71,12 @@ class ClassTable:
             if shared and not (shared.low == shared.high and shared.low in self._by_pattern):
                 self._agreed([first, second])
 
-    def classify(self, value: Value, names: Iterable[str], layer: str) -> Entry:
-        """The class of a `value` of `layer`, which also goes by `names` there."""
-        rule = self._rule_for(value, names)
+    def classify(self, value: Value, names: Iterable[str], layer: str, spelled: str = "") -> Entry:
+        """The class of a `value` of `layer`, which also goes by `names` there.
+
+        `spelled` is a number as a text field has it, since a prefix may start with zeros.
+        """
+        rule = self._rule_for(value, names, spelled)
         if rule:
             return rule.entry
         if isinstance(value, float):
@@ -125,13 +129,13 @@ class ClassTable:
             )
         )
 
-    def _rule_for(self, value: Value, names: Iterable[str]) -> Rule | None:
+    def _rule_for(self, value: Value, names: Iterable[str], spelled: str = "") -> Rule | None:
         own = (self._by_text if isinstance(value, str) else self._by_pattern).get(value)
         named = [self._by_pattern[name] for name in names if name in self._by_pattern]
         if exact := [*filter(None, [own]), *named]:
             return self._agreed(exact)
         wide = [rule for rule in self._ranges if matches(rule.pattern, value)]
-        wide += [] if isinstance(value, float) else self._prefixed(str(value))[:1]
+        wide += [] if isinstance(value, float) else self._prefixed(spelled or str(value))[:1]
         for name in names:
             wide += [rule for rule in self._prefixed(name) if reads_names(rule.pattern)][:1]
         return self._agreed(wide) if wide else self._by_pattern.get(Prefix(""))

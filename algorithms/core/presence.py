@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from .classes import Class, as_value
+from .errors import MapAgreementError
+from .language import tr
 from .patterns import Pattern, matches, parse_pattern, reads_names
 
 
@@ -51,6 +53,21 @@ def parse_present(text: str, names: Iterable[str]) -> tuple[Pattern, ...]:
             words = part.split() if re.fullmatch(r"[\d\s]+", part) else [part]
             patterns += filter(lambda pattern: pattern is not None, map(_pattern, words))
     return tuple(patterns)
+
+
+def check_readings(patterns: Iterable[Pattern], names: Mapping[Any, tuple[str, ...]]) -> None:
+    """Refuse a range such as 1-2 that is also the label of a class."""
+    spans = {pattern for pattern in patterns if not reads_names(pattern)}
+    for cls, name in ((cls, name) for cls, own in names.items() for name in own):
+        if name != cls and parse_pattern(name) in spans:
+            raise MapAgreementError(
+                tr(
+                    "Among the present classes, “{name}” could be a range of values or the name "
+                    "of class {cls}. List the classes one by one, by number.",
+                    name=name,
+                    cls=cls,
+                )
+            )
 
 
 def _pattern(word: str) -> Pattern | None:

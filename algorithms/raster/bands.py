@@ -29,5 +29,7 @@ def data_bands(file: RasterFile, runner: Runner) -> list[int]:
 def _opacity(file: RasterFile, window: Window) -> np.ndarray:
     """The cells where the last band is not 0, and where it is opaque over other values."""
     values, _ = file.read_bands(window, [1, 2, 3, 4])
-    opaque = (values[-1] == _OPAQUE) & values[:-1].any(axis=0)
-    return np.array([np.count_nonzero(values[-1]), np.count_nonzero(opaque)])
+    # A cell that is the same in all bands tells nothing, and is mostly nodata.
+    last = values[-1] * (values != values[-1]).any(axis=0)
+    opaque = (last == _OPAQUE) & values[:-1].any(axis=0)
+    return np.array([np.count_nonzero(last), np.count_nonzero(opaque)])

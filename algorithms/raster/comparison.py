@@ -19,7 +19,7 @@ from ..core.classes import (
 )
 from ..core.colors import GREEN, WHITE
 from ..core.language import tr
-from ..core.presence import Presence, Selection, parse_present
+from ..core.presence import Presence, Selection, check_readings, parse_present
 from .frame import Frame
 from .maps import Classified, Map, PolygonMap, open_map
 from .planning import comparison_grid, no_overlap, no_polygons
@@ -82,6 +82,8 @@ class Comparison:
         ]
         known = (name for names in own for each in names.values() for name in each)
         patterns = parse_present(self.present or "", known)
+        for names in own:
+            check_readings(patterns, names)
         # A map borrows the other's name for a class that it has not named itself.
         return Presence(
             *(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Collection, Sequence
 from typing import Any, Union
 
@@ -55,7 +56,7 @@ class Classified:
         self.texts.update(name for name in names if isinstance(parse_pattern(name), str))
         if self.table:
             self.table.check(self.texts, self.has_numbers)
-        self._classified: dict[Value, Entry] = {}
+        self._classified: dict[tuple[Value, str], Entry] = {}
         own = combined_looks(*looks)
         if self.table:
             # A value's own look suits the class of that number only if the table keeps it there.
@@ -77,18 +78,21 @@ class Classified:
         cls = as_class(given)
         if cls is None or cls == "unknown":
             return Gap.EMPTY if cls is None else Gap.UNKNOWN
-        named = (value for value in in_order(self.names) if cls in self.names[value])
-        return cls if cls in self.known_classes() else next(named, cls)
+        if cls in self.known_classes():
+            return cls
+        classes = (each for each in in_order(self.names) if cls in self.names[each])
+        values = (each for each in in_order(self._value_names) if cls in self._value_names[each])
+        return next(itertools.chain(classes, map(self.classify, values)), cls)
 
-    def classify(self, value: Value) -> Entry:
+    def classify(self, value: Value, spelled: str = "") -> Entry:
         if self.table is None:
             if isinstance(value, float):
                 raise self.fractional(value)
             return value
-        if value not in self._classified:
+        if (value, spelled) not in self._classified:
             names = self._value_names.get(value, ())
-            self._classified[value] = self.table.classify(value, names, self.name)
-        return self._classified[value]
+            self._classified[value, spelled] = self.table.classify(value, names, self.name, spelled)
+        return self._classified[value, spelled]
 
     def fractional(self, value: float) -> MapAgreementError:
         if self.table:
@@ -180,12 +184,11 @@ class Features(Classified):
         values = {cell: as_value(cell) for cell in dict.fromkeys(cells)}
         super().__init__(source, as_wkt(source.crs), [source.looks], values.values())
         index: dict[Entry, int] = {}
-        code_of = {
-            cell: index.setdefault(
-                Gap.UNKNOWN if value is None else self.classify(value), len(index)
-            )
-            for cell, value in values.items()
-        }
+        code_of = {}
+        for cell, value in values.items():
+            spelled = cell.strip() if isinstance(cell, str) and isinstance(value, int) else ""
+            entry = Gap.UNKNOWN if value is None else self.classify(value, spelled)
+            code_of[cell] = index.setdefault(entry, len(index))
         self.entries = tuple(index)
         # The last code, which feature -1 picks, is for gaps.
         self.codes = np.array(

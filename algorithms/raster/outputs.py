@@ -43,6 +43,7 @@ class Outputs(ExitStack):
         with ExitStack() as opening:
             staging = opening.enter_context(Staging(files_read(inputs) if wanted else ()))
             self._drafts = {name: staging.draft(path) for name, path in wanted.items()}
+            staging.check_companions()
             self.enter_context(opening.pop_all())
 
     def __contains__(self, name: str) -> bool:

@@ -37,8 +37,10 @@ def presence_question(survey: Survey) -> Presence | None:
                     layer=layer.name,
                 )
             )
-    if comparison.present or all(has_zero):
+    if comparison.present:
         return comparison.presence
+    if all(has_zero):
+        return _all_but_zero(survey)
     if any(has_zero):
         raise MapAgreementError(
             tr(
@@ -54,7 +56,7 @@ def optional_question(survey: Survey) -> Presence | None:
     """For jobs that compare class by class, and add presence where it is named or plain."""
     if survey.comparison.present:
         return presence_question(survey)
-    return survey.comparison.presence if all(_has_zero(survey)) else None
+    return _all_but_zero(survey) if all(_has_zero(survey)) else None
 
 
 def present_flags(matrix: Matrix, presence: Presence) -> tuple[np.ndarray, np.ndarray]:
@@ -84,6 +86,22 @@ def presence_note(survey: Survey, presence: Presence | None) -> str:
         first=first,
         second=second,
     )
+
+
+def _all_but_zero(survey: Survey) -> Presence:
+    """The default, by which a word such as "absent" for empty cells would count as present."""
+    known = [layer.texts | (layer.table.targets if layer.table else set()) for layer in survey.maps]
+    for layer in survey.maps:
+        if isinstance(layer.empty, str) and not any(layer.empty in each for each in known):
+            raise MapAgreementError(
+                tr(
+                    "The empty cells of “{layer}” are given the class “{name}”, which neither map "
+                    "has. Give 0 for absent, another class, or the word unknown.",
+                    layer=layer.name,
+                    name=layer.empty,
+                )
+            )
+    return survey.comparison.presence
 
 
 def _has_zero(survey: Survey) -> list[bool]:

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
+import html
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from osgeo import gdal
-
 from ..core.errors import MapAgreementError
 from ..core.language import tr
-from .gdal_calls import checked
 from .sources import FilePath
 
 # Files that describe an earlier output at the same path, by what follows its name or its stem.
 _AFTER_NAME = (".aux.xml", ".ovr", ".msk", ".vat.dbf")
 _AFTER_STEM = {".shp": (".prj", ".qix", ".sbn", ".sbx"), ".asc": (".prj",), ".csv": (".csvt",)}
+_WITH_PROJECTION_FILE = {".shp", ".asc", ".sdat", ".bil", ".bip", ".bsq", ".flt"}
+# A file, or the file within a name such as NETCDF:"cover.nc":Band1.
+_VRT_SOURCE = re.compile(
+    r'<(?:SourceFilename|SourceDataset|SrcDataSource)\b[^>]*>(?:\w\w+:"?([^<"]+)"?:[^<]*|([^<]*))<'
+)
 
 
 class Staging:
@@ -27,7 +30,7 @@ class Staging:
 
     def __init__(self, inputs: Iterable[FilePath] = ()) -> None:
         self._inputs = files_behind(inputs)
-        self._claimed: set[Path] = set()
+        self.claimed: set[Path] = set()
         self._folders: list[Path] = []
         self._deliveries: list[Callable[[], None]] = []
 
@@ -46,15 +49,32 @@ class Staging:
         """Where to write a file. Whatever else is written beside it moves with it."""
         target = Path(destination).resolve()
         self.check_not_read(target)
-        _check_projection_is_free(target)
-        if target in self._claimed:
+        if target in self.claimed:
             raise used_twice(destination)
         if target.is_dir():
             raise unwritable(destination, tr("it is a folder"))
-        self._claimed.add(target)
+        self.claimed.add(target)
         draft = self.folder_beside(target) / target.name
         self._deliveries.append(partial(_move, draft, target))
         return draft
+
+    def check_companions(self) -> None:
+        """Once all is claimed: the files that come with an output must be nobody else's."""
+        for target in self.claimed:
+            kind = target.suffix.lower()
+            if kind == ".shp":
+                self.check_not_read(target.with_suffix(".dbf"))
+            if kind in _WITH_PROJECTION_FILE and target.with_suffix(".prj").exists():
+                others = set(map(target.with_suffix, _WITH_PROJECTION_FILE - {kind})) - self.claimed
+                if other := min(filter(Path.exists, others), default=None):
+                    raise MapAgreementError(
+                        tr(
+                            "“{name}” would replace the projection file of “{other}”. Choose "
+                            "another name.",
+                            name=target.name,
+                            other=other.name,
+                        )
+                    )
 
     def check_not_read(self, target: Path) -> None:
         if target.is_file() and any(map(target.samefile, self._inputs)):
@@ -83,26 +103,12 @@ def files_behind(paths: Iterable[FilePath]) -> set[str]:
     for path in waiting:
         if path not in found and os.path.isfile(path):
             found.add(path)
-            # One that does not open is reported by whoever reads it.
-            with suppress(LookupError):
-                if path.lower().endswith(".vrt"):
-                    files = checked(
-                        LookupError, gdal.OpenEx, path, gdal.OF_VERBOSE_ERROR
-                    ).GetFileList()
-                    waiting += map(os.path.normpath, files or ())
+            if path.lower().endswith(".vrt"):
+                # GDAL's own list stops at the first VRT, and leaves out subdatasets.
+                text = html.unescape(os.fsdecode(Path(path).read_bytes()))
+                names = (part or whole for part, whole in _VRT_SOURCE.findall(text))
+                waiting += (os.path.normpath(Path(path).parent / name) for name in names)
     return found
-
-
-def _check_projection_is_free(target: Path) -> None:
-    other = {".shp": ".asc", ".asc": ".shp"}.get(target.suffix.lower())
-    if other and all(target.with_suffix(ending).exists() for ending in (other, ".prj")):
-        raise MapAgreementError(
-            tr(
-                "“{name}” would replace the projection file of “{other}”. Choose another name.",
-                name=target.name,
-                other=target.with_suffix(other).name,
-            )
-        )
 
 
 def _move(draft: Path, target: Path) -> None:

@@ -147,3 +147,9 @@ def test_a_quote_that_is_never_closed_is_refused_and_a_closed_one_may_span_lines
         read_class_table(text_file("t.csv", 'value;class;label\n1;1;"Bog\n2;1;Fen\n'))
     closed = read_class_table(text_file("t.csv", 'value;class;label\n1;1;"Wet\nbog"\n2;1;Fen\n'))
     assert (len(closed.rules), closed.looks[1].label) == (2, "Wet bog")
+
+
+def test_a_map_with_texts_that_look_like_lists_may_lack_one_of_them():
+    classes = table(("1,2", 1), ("5,6", 2))
+    classes.check({"1,2"}, has_numbers=False)
+    assert classes.classify("1,2", (), "map") == 1

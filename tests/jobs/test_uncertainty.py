@@ -113,3 +113,8 @@ def test_a_fourth_class_that_geotiff_calls_alpha_is_a_class():
     stored = raster("p.tif", [[[0, 0, 100]], [[0, 0, 0]], [[0, 0, 100]], [[255, 255, 0]]], "uint8")
     result = measure_uncertainty(Raster(stored), classes=np.arange(4))
     assert result.scores["mqs"] == pytest.approx(0.5 / 3)
+
+
+def test_nodata_of_255_does_not_look_like_an_alpha_band():
+    stored = raster("p.tif", [[[share, 255, 255]] for share in (10, 10, 10, 70)], "uint8", 255)
+    assert measure_uncertainty(Raster(stored)).scores["mqs"] == pytest.approx(0.48)

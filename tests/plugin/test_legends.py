@@ -103,9 +103,13 @@ def test_a_made_class_table_keeps_texts_that_look_like_something_else(run, outpu
     assert run("confusionsurface", **both, PRESENT="1.1", CELL_SIZE=10)["TP"] == 1
 
 
-def test_a_present_range_means_values_and_never_labels(run):
-    depths = named("r.tif", [[1, 2, 3, 3]], "", "dry", "0-1", "1-2")
-    assert run("confusionsurface", REFERENCE=depths, PREDICTED=depths, PRESENT="1-2")["TP"] == 2
+def test_a_present_range_that_is_also_a_label_is_refused(run):
+    both = dict.fromkeys(
+        ("REFERENCE", "PREDICTED"), named("r.tif", [[1, 2, 3, 3, 3]], "", "dry", "0-1", "1-2")
+    )
+    with pytest.raises(QgsProcessingException, match="range of values or the name of class 3"):
+        run("confusionsurface", **both, PRESENT="1-2")
+    assert run("confusionsurface", **both, PRESENT="1,2")["TP"] == 2
 
 
 def test_a_virtual_field_of_a_csv_layer_counts(run):
@@ -141,3 +145,36 @@ def test_an_uncovered_value_does_not_merge_through_the_other_maps_names(run):
             PREDICTED=named("p.tif", [[2, 2]], "", "", "Bog"),
             REFERENCE_CLASSES=text_file("t.csv", "value,class\n1,Bog\n"),
         )
+
+
+def test_the_name_of_the_empty_class_goes_through_the_class_table(run):
+    results = run(
+        "matchscore",
+        REFERENCE=raster("r.tif", [[10, 20]]),
+        PREDICTED=named("p.tif", [[9, 1]], "Dry", "Wet", nodata=9),
+        PREDICTED_CLASSES=text_file("t.csv", "value,class\nDry,10\nWet,20\n"),
+        PREDICTED_EMPTY="Dry",
+    )
+    assert results["MATCH_CORRECTED"] == 1
+
+
+@pytest.mark.parametrize("tool", ["compare", "confusionsurface"])
+def test_an_unknown_word_for_empty_cells_never_counts_as_present(run, tool):
+    maps = {
+        "REFERENCE": raster("r.tif", [[0, 1, 0]]),
+        "PREDICTED": raster("p.tif", [[0, 1, 9]], nodata=9),
+    }
+    with pytest.raises(QgsProcessingException, match="“absent”, which neither map has"):
+        run(tool, **maps, PREDICTED_EMPTY="absent")
+    assert run(tool, **maps, PREDICTED_EMPTY="absent", PRESENT="1")["TN"] == 2
+
+
+def test_prefixes_see_the_leading_zeros_of_a_text_field(run):
+    results = run(
+        "matchscore",
+        REFERENCE=vector("r.gpkg", [box(0, 0, 1, 1), box(1, 0, 2, 1)], code=["0110", "1100"]),
+        REFERENCE_FIELD="code",
+        REFERENCE_CLASSES=text_file("t.csv", "value,class\n01*,1\n11*,2\n"),
+        PREDICTED=raster("p.tif", [[1, 2]]),
+    )
+    assert results["MATCH"] == 1

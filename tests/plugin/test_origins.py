@@ -29,6 +29,11 @@ def ogr_vrt(path):
     return text_file("view.vrt", f"<OGRVRTDataSource>{layer}</OGRVRTDataSource>")
 
 
+def filtered_by_a_query(path):
+    vector(path, [box(0, 0, 2, 1)], layer="other")
+    return QgsVectorLayer(f"{path}|layername=other|subset=SELECT * FROM shapes")
+
+
 def embedding_query(path):
     query = QgsVirtualLayerDefinition()
     query.addSource("shapes", path, "ogr")
@@ -61,7 +66,9 @@ def test_rasters(run, through):
         )
 
 
-@pytest.mark.parametrize("through", [ogr_vrt, embedding_query, query_of_the_project, joined])
+@pytest.mark.parametrize(
+    "through", [ogr_vrt, filtered_by_a_query, embedding_query, query_of_the_project, joined]
+)
 def test_tables(run, through):
     stored, both = vector("stored.gpkg", [box(0, 0, 2, 1)]), raster("r.tif", [[1, 2]])
     with pytest.raises(QgsProcessingException, match="also an input"):
@@ -83,3 +90,26 @@ def test_a_table_may_go_beside_the_raster_that_it_describes(run, source):
         "balancedmatch", REFERENCE=layer, PREDICTED=layer, MATRIX=f"{path}|layername=matrix"
     )
     assert len(rows(results["MATRIX"])) == 2
+
+
+def test_a_subdataset_behind_a_vrt(run):
+    stored, plain = str(Path("a & b.nc").resolve()), raster("r.tif", [[1, 2]] * 2)
+    gdal.Translate(stored, plain)
+    gdal.Translate("view.vrt", f'NETCDF:"{stored}":Band1')
+    with pytest.raises(QgsProcessingException, match="also an input"):
+        run("matchscore", REFERENCE=plain, PREDICTED=Path("view.vrt").resolve(), OUTPUT=stored)
+
+
+def test_the_files_that_come_with_a_shapefile(run):
+    both = dict.fromkeys(("REFERENCE", "PREDICTED"), raster("r.tif", [[1, 2]]))
+    gdal.VectorTranslate("t.dbf", text_file("t.csv", "value,class\n*,1\n"))
+    with pytest.raises(QgsProcessingException, match="also an input"):
+        run("hotspots", **both, REFERENCE_CLASSES=Path("t.dbf").resolve(), OUTPUT="t.shp")
+    gdal.Translate("grid.sdat", both["REFERENCE"])
+    with pytest.raises(QgsProcessingException, match="projection file of “grid"):
+        run("hotspots", **both, OUTPUT="grid.shp")
+    for _ in range(2):
+        assert (
+            run("supercells", INPUT=both["REFERENCE"], OUTPUT="x.asc", POLYGONS="x.shp")["COUNT"]
+            == 1
+        )

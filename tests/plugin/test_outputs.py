@@ -262,15 +262,3 @@ def test_each_table_of_a_new_geopackage_opens_as_itself(run, maps):
 @pytest.mark.parametrize("stem", ["gpkg_results", "(draft) scores", "layer_styles"])
 def test_a_geopackage_may_have_a_name_that_its_table_may_not(run, maps, stem):
     assert len(rows(run("balancedmatch", **maps, MATRIX=f"{stem}.gpkg")["MATRIX"])) == 4
-
-
-def test_the_style_of_a_dataset_with_the_same_stem_is_left_alone(run, maps):
-    area = vector("flood.shp", [box(0, 0, 5, 3)])
-    for tool in ("statusmap", "matchscore"):
-        output = run(tool, **maps, AREA=area, OUTPUT="flood.tif")["OUTPUT"]
-    assert "Differs · 50.0%" in legend(str(Path(output).resolve()))
-    text_file("flood.qml", "<qgis/>")
-    assert "No style is saved" in run("matchscore", **maps, OUTPUT="flood.tif")["log"]
-    assert Path("flood.qml").read_text() == "<qgis/>"
-    run("matchscore", **maps, OUTPUT="r.img")
-    assert not Path("r.qml").exists()
