@@ -55,11 +55,11 @@ def kappa(reference: str, predicted: str) -> Timing:
     steps = (
         f"r.in.gdal {reference} output=a; r.in.gdal {predicted} output=b; g.region raster=a; env"
     )
-    session = command(
+    printed = command(
         f"grass -c {reference} grass --exec sh -c '{steps}; cp $GISRC grass/rc'", 1
     ).answer
     environment = {
-        **dict(re.findall(r"(?m)^(\w+)=(.*)$", session)),
+        **dict(re.findall(r"(?m)^(\w+)=(.*)$", printed)),
         "GISRC": os.path.abspath("grass/rc"),
     }
     timing = command("r.kappa -w classification=b reference=a", environment=environment)

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import html
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -125,11 +124,18 @@ class Tool(QgsProcessingAlgorithm):
         feedback: QgsProcessingFeedback,
     ) -> bool:
         # Layers belong to this thread, so all that the job needs of them is copied here.
-        with _as_processing_errors():
-            self._inputs = Inputs(self, parameters, context, feedback)
+        self._inputs = _with_processing_errors(Inputs, self, parameters, context, feedback)
         return True
 
     def processAlgorithm(
+        self,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+    ) -> dict[str, Any]:
+        return _with_processing_errors(self._run, parameters, context, feedback)
+
+    def _run(
         self,
         parameters: dict[str, Any],
         context: QgsProcessingContext,
@@ -141,7 +147,6 @@ class Tool(QgsProcessingAlgorithm):
             cancelled=feedback.isCanceled,
         )
         with (
-            _as_processing_errors(),
             self._inputs as inputs,
             Destinations(self, parameters, context, inputs, runner) as outputs,
         ):
@@ -157,10 +162,11 @@ class Tool(QgsProcessingAlgorithm):
         }
 
 
-@contextmanager
-def _as_processing_errors() -> Iterator[None]:
+def _with_processing_errors(step: Callable[..., Any], *arguments: Any) -> Any:
     """Processing shows these, and no others, without a traceback."""
     try:
-        yield
+        return step(*arguments)
     except MapAgreementError as error:
-        raise QgsProcessingException(str(error)) from None
+        message = str(error)
+    # Not chained: QGIS never frees what is raised, and the job's frames hold its arrays and files.
+    raise QgsProcessingException(message)

@@ -1,6 +1,9 @@
+import gc
 import os
 
 import pytest
+from qgis.core import QgsMapLayer, QgsProject
+from qgis.PyQt import sip
 
 from scripts.headless import ROOT, find_processing, import_checkout
 
@@ -25,13 +28,15 @@ def plugin(qgis_app, qgis_processing):
     loaded.initProcessing()
     yield loaded
     loaded.unload()
+    # QGIS keeps the frames of a failed run for good, and a layer that outlives QGIS crashes Python.
+    for layer in [each for each in gc.get_objects() if issubclass(type(each), QgsMapLayer)]:
+        if not sip.isdeleted(layer) and sip.ispyowned(layer):
+            sip.delete(layer)
 
 
 @pytest.fixture
 def run(plugin):
     """Runs a tool through `processing.run`. The results have the log under "log"."""
-    from qgis.core import QgsProject
-
     from support.running import run_tool
 
     yield run_tool

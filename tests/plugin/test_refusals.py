@@ -1,5 +1,6 @@
 """Bad input gets a message with its layer and cause, no traceback, and leaves nothing behind."""
 
+import gc
 import shutil
 from collections import namedtuple
 from pathlib import Path
@@ -9,6 +10,7 @@ import pytest
 from osgeo import gdal, ogr
 from qgis.core import QgsProcessingException, QgsRasterLayer
 
+from map_agreement.algorithms.raster.reader import RasterFile
 from support.files import box, cells_of, raster, text_file, vector
 from support.running import Log
 
@@ -206,3 +208,14 @@ def test_a_cell_size_that_is_no_number(run):
 def test_measurements_are_not_disaggregated(run):
     with pytest.raises(QgsProcessingException, match=r"depth.tif.*Reclassify it first"):
         run("disaggregate", PREDICTED=raster("depth.tif", [[0.5]], "float32"), FACTOR=2)
+
+
+def test_a_cancelled_run_lets_go_of_its_data(run):
+    def open_rasters():
+        gc.collect()
+        return sum(issubclass(type(each), RasterFile) for each in gc.get_objects())
+
+    log, before = Log(), open_rasters()
+    log.progressChanged.connect(log.cancel)
+    refusal(run, feedback=log)
+    assert open_rasters() == before
