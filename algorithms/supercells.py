@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from .core import colors
-from .core.counting import count_keys, distinct, look_up
+from .core.counting import count_keys, look_up, sum_by_key
 from .core.distances import SlicSettings, segment_sums
 from .core.errors import MapAgreementError
 from .core.grid import Window
@@ -124,9 +124,8 @@ def _labels(clusters: Clusters, settings: SlicSettings, strip: Tiles) -> np.ndar
 
 def _connected(labels: list[np.ndarray], runner: Runner) -> np.ndarray:
     """Merge pieces under a quarter of the mean size into a neighbour, and number what is left."""
-    cells = sum(np.count_nonzero(strip >= 0) for strip in labels)
-    used = distinct(np.concatenate([count_keys(strip)[0] for strip in labels]))
-    smallest = cells / np.count_nonzero(used >= 0) / 4
+    used, sizes = sum_by_key(*map(np.concatenate, zip(*map(count_keys, labels))))
+    smallest = sizes[used >= 0].mean() / 4
     strips = [strip for _, strip in runner.map(partial(sieve_strip, smallest), labels)]
     final = sieve_seams(smallest, strips)
     return np.concatenate([look_up(ids, strip.ids) for ids, strip in zip(final, strips)])

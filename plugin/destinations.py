@@ -60,13 +60,13 @@ class Destinations(ExitStack):
         # Features that the table of that name extends.
         self.bases: dict[str, Base | None] = {}
         with ExitStack() as opening:
-            self._staging = staging = opening.enter_context(Staging(inputs.files()))
+            self._staging = opening.enter_context(Staging(inputs.files()))
             for definition in algorithm.destinationParameterDefinitions():
                 if definition.type() == "sink":
-                    self._claim_table(definition, staging, inputs)
+                    self._claim_table(definition, inputs)
                 else:
-                    self._claim_file(definition, staging)
-            staging.check_companions()
+                    self._claim_file(definition)
+            self._staging.check_companions()
             self.enter_context(opening.pop_all())
 
     def __contains__(self, name: str) -> bool:
@@ -104,7 +104,7 @@ class Destinations(ExitStack):
         for name, file in self._tables.items():
             if file:
                 self._delivered[name] = file.source
-                self._load_if_asked(name, file.source)
+                self._load_if_asked(name, self._delivered[name])
         for name, qml in self._qml.items():
             if self._context.willLoadLayerOnCompletion(self._delivered[name]):
                 details = self._context.layerToLoadOnCompletionDetails(self._delivered[name])
@@ -127,7 +127,7 @@ class Destinations(ExitStack):
                 )
             )
 
-    def _claim_file(self, definition: Any, staging: Staging) -> None:
+    def _claim_file(self, definition: Any) -> None:
         name, is_raster = definition.name(), definition.type() == "rasterDestination"
         resolve = (
             self._algorithm.parameterAsOutputLayer
@@ -148,9 +148,9 @@ class Destinations(ExitStack):
                     format=_TEXT_FORMATS[name][0],
                 )
             )
-        self._drafts[name], self._delivered[name] = staging.draft(path), path
+        self._drafts[name], self._delivered[name] = self._staging.draft(path), path
 
-    def _claim_table(self, definition: Any, staging: Staging, inputs: Inputs) -> None:
+    def _claim_table(self, definition: Any, inputs: Inputs) -> None:
         name = definition.name()
         given, destination = self._parameters.get(name), self._written(name)
         if not destination:
@@ -160,7 +160,7 @@ class Destinations(ExitStack):
         if appended or in_provider or destination == QgsProcessing.TEMPORARY_OUTPUT:
             self._tables[name] = None
             return
-        file = TableFile(destination, definition.dataType(), staging)
+        file = TableFile(destination, definition.dataType(), self._staging)
         if any(
             other and (other.path, other.layer.casefold()) == (file.path, file.layer.casefold())
             for other in self._tables.values()

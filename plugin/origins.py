@@ -33,21 +33,21 @@ class Origin(NamedTuple):
 
 def origins(layer: QgsMapLayer, seen: frozenset[str] = frozenset()) -> Iterator[Origin]:
     parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
-    if path := parts.get("path"):
-        is_vector = isinstance(layer, QgsVectorLayer)
-        yield Origin(path, _table(layer, parts) if is_vector else None)
-        yield from (
-            Origin(file, "" if is_vector else None) for file in files_behind([path]) - {path}
-        )
+    path = parts.get("path")
+    if path and isinstance(layer, QgsVectorLayer):
+        yield Origin(path, _table(layer, parts))
+        yield from (Origin(file, "") for file in files_behind([path]) - {path})
+    elif path:
+        yield Origin(path, None)  # `Staging` finds a mosaic's tiles, off the main thread.
     for other in _feeding(layer):
         if other is not None and other.id() not in seen:
             yield from origins(other, seen | {layer.id()})
 
 
 def _table(layer: QgsVectorLayer, parts: dict[str, Any]) -> str:
-    is_geopackage = layer.providerType() == "ogr" and Path(parts["path"]).suffix.lower() == ".gpkg"
     if layer.subsetString().lstrip().lower().startswith("select"):
         return ""
+    is_geopackage = layer.providerType() == "ogr" and Path(parts["path"]).suffix.lower() == ".gpkg"
     if parts.get("layerName") or not is_geopackage:
         return parts.get("layerName") or ""
     tables = QgsProviderRegistry.instance().providerMetadata("ogr").querySublayers(parts["path"])

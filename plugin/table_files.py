@@ -53,6 +53,10 @@ def split_destination(destination: str) -> tuple[str, str]:
     return path, layer
 
 
+def _layers(database: Any) -> set[str]:
+    return {database.GetLayer(index).GetName() for index in range(database.GetLayerCount())}
+
+
 class TableFile:
     def __init__(self, destination: str, kind: Any, staging: Staging) -> None:
         path, layer = split_destination(destination)
@@ -88,7 +92,7 @@ class TableFile:
         """What QGIS opens."""
         if self._driver == "GPX":
             return f"{self.path}|layername=waypoints"
-        if self.is_database and (self._is_named or self._layers() - {self.layer, _STYLES}):
+        if self.is_database and (self._is_named or _layers(self._open()) - {self.layer, _STYLES}):
             return f"{self.path}|layername={self.layer}"
         return str(self.path)
 
@@ -129,12 +133,12 @@ class TableFile:
             if self._is_named:
                 raise self._bad_name(tr("a GeoPackage does not allow that name"))
             self.layer = f"table_{self.layer}"
-        if self._exists() and self.layer.casefold() not in map(str.casefold, self._layers()):
+        if self._exists():
             database = self._open()
             tables = database.ExecuteSQL("SELECT name FROM sqlite_master")
             taken = {row.GetField(0).casefold() for row in tables}
             database.ReleaseResultSet(tables)
-            if self.layer.casefold() in taken:
+            if self.layer.casefold() in taken - set(map(str.casefold, _layers(database))):
                 raise self._bad_name(tr("a raster or another part of the file has that name"))
 
     def _bad_name(self, cause: str) -> MapAgreementError:
@@ -150,10 +154,6 @@ class TableFile:
 
     def _exists(self) -> bool:
         return self.path.exists() and self.path.stat().st_size > 0
-
-    def _layers(self) -> set[str]:
-        database = self._open()
-        return {database.GetLayer(index).GetName() for index in range(database.GetLayerCount())}
 
     def _deliver(self) -> None:
         if not self.draft.exists():
@@ -175,7 +175,7 @@ class TableFile:
 
     def _store_style(self, database: Any) -> None:
         """As the layer's default, in QGIS's own table: a sidecar would style every layer."""
-        styles = database.GetLayerByName(_STYLES) if _STYLES in self._layers() else None
+        styles = database.GetLayerByName(_STYLES) if _STYLES in _layers(database) else None
         if styles is None:
             styles = database.CreateLayer(_STYLES, geom_type=ogr.wkbNone, options=["FID=id"])
             for column in (*_STYLE_COLUMNS, "description", "owner", "ui"):

@@ -43,7 +43,7 @@ class ClassTable:
         self.looks = combined_looks(*({rule.target: rule.look} for rule in rules))
         self.looks.pop(None, None)
         self._ranges = [rule for rule in rules if isinstance(rule.pattern, Range)]
-        # Under its own text too, for maps whose classes are texts such as "0-1" or "1.1".
+        # By its own text, for maps whose classes are texts such as "0-1" or "1.1".
         self._by_text: dict[object, Rule] = {}
         for rule in rules:
             self._agreed([self._by_text.setdefault(as_value(rule.text), rule), rule])

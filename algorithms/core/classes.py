@@ -15,6 +15,8 @@ from .language import tr
 
 MOST_CLASSES = 1024
 LISTED_IN_MESSAGES = 20
+# A class that makes up more of one layer than this, and is missing from the other, is suspect.
+SUSPECT_SHARE = 0.01
 
 Class = Union[int, str]
 Value = Union[int, float, str]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from .classes import Class, Look, Looks, in_order, is_class, listing
+from .classes import SUSPECT_SHARE, Class, Look, Looks, in_order, is_class, listing
 from .estimators import Estimates, stratified_estimates
 from .language import tr
 from .legend import complete_looks
@@ -67,7 +67,9 @@ class Sample:
 
     def warnings(self) -> Iterator[str]:
         mapped, visits = self.cells > 0, self.points.sum(axis=1)
-        if (unmapped := ~mapped & (self.points.sum(axis=0) > 0.01 * self.points.sum())).any():
+        if (
+            unmapped := ~mapped & (self.points.sum(axis=0) > SUSPECT_SHARE * self.points.sum())
+        ).any():
             yield tr(
                 "These classes of the points never occur on the map: {classes}. If the two "
                 "legends differ, align them with class tables.",

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..core.counting import run_heads
-from ..core.focal import window_scores
+from ..core.focal import match_planes, window_scores
 from ..core.grid import Window
-from ..core.pairs import Kind, PairBlock
+from ..core.pairs import PairBlock
 from ..core.patches import BlockPatches
 from ..core.pieces import painted, pieces
 from ..core.presence import Presence
@@ -42,9 +42,8 @@ class Site(NamedTuple):
 
 
 def agreement_planes(block: PairBlock, presence: Presence | None) -> list[np.ndarray]:
-    counted = block.kinds <= Kind.SAME
-    agree = np.equal(*block.flags(*presence)) if presence else block.kinds == Kind.SAME
-    return [agree & counted, counted]
+    same, counted = match_planes(block, presence, gaps_count=False)
+    return [np.equal(*block.flags(*presence)) & counted if presence else same, counted]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from ..core.classes import Entry, Gap, Unlisted, as_value, in_order, listing
+from ..core.classes import SUSPECT_SHARE, Entry, Gap, Unlisted, as_value, in_order, listing
 from ..core.language import tr
 from ..core.legend import Style, percent
 from ..core.result import Result
@@ -15,9 +15,6 @@ from .frame import Frame
 from .maps import RasterMap
 from .sources import Raster, Source
 from .survey import Survey
-
-# A class that covers more of one map than this, and is missing from the other, is suspect.
-SUSPECT_SHARE = 0.01
 
 
 def with_remarks(
