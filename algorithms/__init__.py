@@ -4,44 +4,84 @@
 >>> result.scores["match"]
 """
 
-from .agreement import balanced_match, match_score, status_map
-from .class_listing import list_classes
-from .confusion import confusion_surface
-from .core.class_table import ClassTable
-from .core.class_table_rows import class_table_from_rows, read_class_table
-from .core.distances import SlicSettings
-from .core.errors import Cancelled, MapAgreementError
-from .core.patterns import Range
-from .core.result import Result
+from .align.pair import GridChoice, Pair
+from .classes.class_table import ClassTable
+from .classes.class_table_reader import class_table_from_rows, read_class_table
+from .classes.patterns import Range
+from .core.errors import (
+    AmbiguousEmpty,
+    AmbiguousPresence,
+    Answer,
+    Cancelled,
+    CrsError,
+    InvalidClassTable,
+    InvalidSetting,
+    LimitExceeded,
+    MapAgreementError,
+    NoOverlap,
+    NothingToScore,
+    NotWhole,
+    Question,
+    UndeclaredFill,
+    UnreadableInput,
+    UnrelatedLegends,
+    UnsuitableInput,
+    UnwritableOutput,
+)
+from .core.runner import Runner
 from .core.table import Table
-from .diagnostics import diagnose_supercells
-from .disaggregation import disaggregate
-from .hotspots import find_hotspots
-from .overview import compare
-from .pyramid import PyramidSettings, focal_pyramid
-from .raster.runner import Runner
-from .raster.sources import GridChoice, Pair, Points, Polygons, Raster
-from .sampling import point_accuracy
-from .slicing import pyramid_slice
-from .supercells import make_supercells
-from .uncertainty import measure_uncertainty
-from .zonal import zone_scores
+from .io.point_source import Points
+from .io.polygon_source import Polygons
+from .io.raster_source import Raster
+from .jobs.balanced_match import balanced_match
+from .jobs.compare import compare
+from .jobs.confusion_surface import confusion_surface
+from .jobs.diagnose_supercells import diagnose_supercells
+from .jobs.disaggregate import disaggregate
+from .jobs.find_hotspots import find_hotspots
+from .jobs.focal_pyramid import PyramidSettings, focal_pyramid
+from .jobs.list_classes import list_classes
+from .jobs.make_supercells import make_supercells
+from .jobs.match_score import match_score
+from .jobs.measure_uncertainty import measure_uncertainty
+from .jobs.point_accuracy import point_accuracy
+from .jobs.pyramid_slice import pyramid_slice
+from .jobs.status_map import status_map
+from .jobs.zone_scores import zone_scores
+from .pipeline.result import Result
+from .segmentation.distances import SlicSettings
 
 __all__ = [
+    "AmbiguousEmpty",
+    "AmbiguousPresence",
+    "Answer",
     "Cancelled",
     "ClassTable",
+    "CrsError",
     "GridChoice",
+    "InvalidClassTable",
+    "InvalidSetting",
+    "LimitExceeded",
     "MapAgreementError",
+    "NoOverlap",
+    "NotWhole",
+    "NothingToScore",
     "Pair",
     "Points",
     "Polygons",
     "PyramidSettings",
+    "Question",
     "Range",
     "Raster",
     "Result",
     "Runner",
     "SlicSettings",
     "Table",
+    "UndeclaredFill",
+    "UnreadableInput",
+    "UnrelatedLegends",
+    "UnsuitableInput",
+    "UnwritableOutput",
     "balanced_match",
     "class_table_from_rows",
     "compare",

@@ -14,7 +14,7 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import QDate, QDateTime, QMetaType, QVariant
 
-from ..algorithms.raster.crs import as_wkt
+from ..algorithms.frontend import as_wkt
 
 _WKT = (
     QgsCoordinateReferenceSystem.WKT_PREFERRED

@@ -7,7 +7,7 @@ from pathlib import Path
 from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import QCoreApplication, QLocale, QTranslator
 
-from ..algorithms.core.language import use_translator
+from ..algorithms.frontend import use_translator
 from .provider import Provider
 
 TRANSLATIONS = Path(__file__).parents[1] / "i18n"

@@ -22,7 +22,7 @@ from qgis.core import (
 from qgis.core import QgsProcessingParameterDefinition as Parameter
 
 from ..algorithms import SlicSettings
-from ..algorithms.core.language import tr
+from ..algorithms.frontend import tr
 
 RASTER = QgsProcessing.SourceType.TypeRaster
 POLYGONS = QgsProcessing.SourceType.TypeVectorPolygon

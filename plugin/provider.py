@@ -5,8 +5,7 @@ from __future__ import annotations
 from qgis.core import QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
-from ..algorithms.raster.provenance import version
-from ..algorithms.raster.writer import FORMATS
+from ..algorithms.frontend import FORMATS, version
 from .tool import ICONS
 from .tools.balancedmatch import BalancedMatch
 from .tools.classtable import MakeClassTable

@@ -18,13 +18,12 @@ from qgis.core import (
 from qgis.PyQt.QtGui import QIcon
 
 from ..algorithms import MapAgreementError, Result, Runner
-from ..algorithms.core.language import tr
-from ..algorithms.core.measures import measures
+from ..algorithms.frontend import measures, tr
 from . import parameters as declare
 from .compat import thread_limit
-from .destinations import Destinations
-from .inputs import Inputs
-from .layers import LAYER_TYPES, is_delimited_file, opens, unopened
+from .inputs.inputs import Inputs
+from .inputs.layers import LAYER_TYPES, is_delimited_file, opens, unopened
+from .outputs.destinations import Destinations
 
 ICONS = Path(__file__).parents[1] / "icons"
 

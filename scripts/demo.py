@@ -66,9 +66,9 @@ def main(folder: Path) -> None:
         ("hotspots", {}, {"OUTPUT": "hotspots.gpkg", "POINTS": "places_to_visit.gpkg"}),
     ]
     with processing_with_plugin() as processing:
-        from map_agreement.algorithms.core.legend import Legend, Swatch
-        from map_agreement.algorithms.core.measures import measures
-        from map_agreement.plugin.styles import raster_qml
+        from map_agreement.algorithms.classes.styles import Legend, Swatch
+        from map_agreement.algorithms.measures.catalogue import measures
+        from map_agreement.plugin.outputs.styles import raster_qml
 
         pair = sample_pair(folder)
         legend = Legend(tuple(Swatch(value, *look) for value, look in LEGEND.items()))

@@ -39,7 +39,7 @@ def _parameter(definition: Any) -> str:
 
 
 def reference(provider: Any) -> str:
-    from map_agreement.algorithms.core.measures import measures
+    from map_agreement.algorithms.measures.catalogue import measures
     from map_agreement.plugin import parameters
     from map_agreement.plugin.provider import TOOLS
 

@@ -1,1 +1,1 @@
-"""Grids, classes and scores, on numpy alone."""
+"""Errors, grids, tables, counting and running blocks: tools that know nothing of maps."""

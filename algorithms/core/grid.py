@@ -58,7 +58,7 @@ class Window(NamedTuple):
         """The reverse of `within`."""
         return self._replace(row=self.row + by.row, col=self.col + by.col)
 
-    def joined(self, other: Window) -> Window:
+    def union(self, other: Window) -> Window:
         return Window.between(
             min(self.row, other.row),
             min(self.col, other.col),
@@ -66,7 +66,7 @@ class Window(NamedTuple):
             max(self.right, other.right),
         )
 
-    def clipped(self, to: Window) -> Window:
+    def intersection(self, to: Window) -> Window:
         return Window.between(
             max(self.row, to.row),
             max(self.col, to.col),

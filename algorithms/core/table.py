@@ -15,7 +15,7 @@ _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?(e[+-]?\d+)?")
 
 
 @dataclass(frozen=True)
-class Shapes:
+class Geometries:
     """One WKB geometry for each row of a table."""
 
     wkb: Sequence[bytes]
@@ -29,10 +29,10 @@ class Table:
 
     columns: dict[str, type]
     rows: list[tuple[Any, ...]]
-    shapes: Shapes | None = None
+    shapes: Geometries | None = None
 
     @classmethod
-    def of(cls, columns: dict[str, Any], shapes: Shapes | None = None) -> Table:
+    def of(cls, columns: dict[str, Any], shapes: Geometries | None = None) -> Table:
         """Build from arrays, or from pairs of a type and values. NaN becomes `None`."""
         typed = {name: _typed(column) for name, column in columns.items()}
         rows = list(zip(*(values for _, values in typed.values())))

@@ -7,16 +7,17 @@ from typing import Any
 
 import numpy as np
 
+from ..classes.presence import Presence
+from ..classes.styles import Legend, Swatch
+from ..classes.values import ClassStyle
 from ..core import colors
-from ..core.classes import Look
 from ..core.grid import Grid
 from ..core.language import tr
-from ..core.legend import Legend, Swatch, percent
-from ..core.matrix import Matrix
-from ..core.pairs import Kind, positions
-from ..core.presence import Presence
-from ..core.result import Result
-from ..core.surfaces import (
+from ..core.table import plain
+from ..core.text import percent
+from ..metrics.confusion_matrix import ConfusionMatrix
+from ..metrics.crosstab import Kind, positions
+from ..metrics.surfaces import (
     match_table,
     presence_legend,
     presence_table,
@@ -24,9 +25,9 @@ from ..core.surfaces import (
     status_table,
     with_shares,
 )
-from ..core.table import plain
-from ..core.thumbnail import PairThumbnail
-from .heat_table import heat_table
+from ..pipeline.result import Result
+from ..pipeline.thumbnail import PairThumbnail
+from .matrix_table import matrix_table
 from .page import render
 from .pictures import Picture, picture
 
@@ -34,13 +35,13 @@ FORMAT_VERSION = 1
 LARGEST_CONFUSIONS = 10
 
 
-def comparison_json(result: Result, matrix: Matrix, record: dict[str, Any]) -> str:
+def comparison_json(result: Result, matrix: ConfusionMatrix, record: dict[str, Any]) -> str:
     document = {
         "format_version": FORMAT_VERSION,
         "summary": _summary(result, matrix, record),
         "warnings": result.warnings,
         "scores": result.scores,
-        "classes": matrix.class_table().records(),
+        "classes": matrix.scores_by_class().records(),
         "matrix": matrix.pair_table().records(),
         "largest_confusions": _largest_confusions(matrix),
         "notes": result.notes,
@@ -51,27 +52,29 @@ def comparison_json(result: Result, matrix: Matrix, record: dict[str, Any]) -> s
 
 def comparison_report(
     result: Result,
-    matrix: Matrix,
+    matrix: ConfusionMatrix,
     record: dict[str, Any],
     thumbnail: PairThumbnail,
     grid: Grid,
     presence: Presence | None,
 ) -> str:
-    looks = [matrix.looks[cls] for cls in matrix.classes]
-    gaps = Look(tr("Unpredicted"), colors.ORANGE) if result.scores["cells_unpredicted"] else None
+    class_styles = [matrix.class_styles[cls] for cls in matrix.classes]
+    gaps = (
+        ClassStyle(tr("Unpredicted"), colors.ORANGE) if result.scores["cells_unpredicted"] else None
+    )
     return render(
         "comparison.html",
         result,
         record,
         summary=_summary(result, matrix, record),
         pictures=_pictures(result, matrix, thumbnail, grid, presence),
-        heat=heat_table(matrix.cells.T, looks, gaps),
-        classes=list(zip(looks, matrix.class_table().records())),
+        heat=matrix_table(matrix.cells.T, class_styles, gaps),
+        classes=list(zip(class_styles, matrix.scores_by_class().records())),
         confusions=_largest_confusions(matrix),
     )
 
 
-def _summary(result: Result, matrix: Matrix, record: dict[str, Any]) -> list[str]:
+def _summary(result: Result, matrix: ConfusionMatrix, record: dict[str, Any]) -> list[str]:
     scores, inputs = result.scores, record["inputs"]
     sentences = [
         tr(
@@ -115,7 +118,7 @@ def _summary(result: Result, matrix: Matrix, record: dict[str, Any]) -> list[str
     return sentences
 
 
-def _largest_confusions(matrix: Matrix) -> list[dict[str, Any]]:
+def _largest_confusions(matrix: ConfusionMatrix) -> list[dict[str, Any]]:
     sizes = (matrix.cells if np.isnan(matrix.hectares).any() else matrix.hectares)[:, :-1].copy()
     np.fill_diagonal(sizes, 0)
     used = np.flatnonzero(sizes)
@@ -124,8 +127,8 @@ def _largest_confusions(matrix: Matrix) -> list[dict[str, Any]]:
         {
             "reference": matrix.classes[row],
             "predicted": matrix.classes[col],
-            "reference_label": matrix.looks[matrix.classes[row]].label,
-            "predicted_label": matrix.looks[matrix.classes[col]].label,
+            "reference_label": matrix.class_styles[matrix.classes[row]].label,
+            "predicted_label": matrix.class_styles[matrix.classes[col]].label,
             "cells": plain(matrix.cells[row, col]),
             "percent": plain(100 * matrix.cells[row, col] / matrix.cells.sum()),
             "hectares": plain(matrix.hectares[row, col]),
@@ -135,7 +138,11 @@ def _largest_confusions(matrix: Matrix) -> list[dict[str, Any]]:
 
 
 def _pictures(
-    result: Result, matrix: Matrix, thumbnail: PairThumbnail, grid: Grid, presence: Presence | None
+    result: Result,
+    matrix: ConfusionMatrix,
+    thumbnail: PairThumbnail,
+    grid: Grid,
+    presence: Presence | None,
 ) -> list[Picture]:
     block, scores, margins = thumbnail.block(), result.scores, matrix.margins
     counts = [scores[f"cells_{name}"] for name in ("outside", "predicted", "unpredicted")]
@@ -164,6 +171,8 @@ def _pictures(
     return [picture(title, block.paint(table), grid, legend) for title, table, legend in maps]
 
 
-def _class_legend(matrix: Matrix, cells: np.ndarray) -> Legend:
-    swatches = [Swatch(index, *matrix.looks[cls]) for index, cls in enumerate(matrix.classes)]
+def _class_legend(matrix: ConfusionMatrix, cells: np.ndarray) -> Legend:
+    swatches = [
+        Swatch(index, *matrix.class_styles[cls]) for index, cls in enumerate(matrix.classes)
+    ]
     return with_shares(list(zip(swatches, cells.tolist())))

@@ -9,9 +9,9 @@ from typing import Any
 import jinja2
 
 from ..core.language import tr
-from ..core.legend import percent
-from ..core.measures import measures
-from ..core.result import Result, figure
+from ..core.text import figure, percent
+from ..measures.catalogue import measures
+from ..pipeline.result import Result
 
 
 @lru_cache(maxsize=1)

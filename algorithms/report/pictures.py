@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from osgeo import gdal, gdal_array
 
+from ..classes.styles import Legend, Ramp
 from ..core.colors import to_rgb
 from ..core.grid import Grid
-from ..core.legend import Legend, Ramp
 
 _SHADES = 64
 

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..core.focal import Series
+from ..classes.styles import Ramp
 from ..core.grid import Grid
 from ..core.language import tr
-from ..core.legend import Ramp
-from ..core.measures import measures
-from ..core.result import Result
+from ..focal.metrics import Series
+from ..measures.catalogue import measures
+from ..pipeline.result import Result
 from .charts import Axis, Chart, Trace
 from .page import render
 from .pictures import picture

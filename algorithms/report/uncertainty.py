@@ -10,7 +10,7 @@ import numpy as np
 from ..core import colors
 from ..core.grid import Grid
 from ..core.language import tr
-from ..core.result import Result
+from ..pipeline.result import Result
 from .charts import Axis, Chart, Trace
 from .page import render
 from .pictures import picture

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...algorithms import Result, Runner, list_classes
-from ...algorithms.core.language import tr
+from ...algorithms.frontend import tr
 from .. import parameters as declare
-from ..destinations import Destinations
-from ..inputs import Inputs
+from ..inputs.inputs import Inputs
+from ..outputs.destinations import Destinations
 from ..tool import About, Tool
 
 

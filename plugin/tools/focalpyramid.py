@@ -5,13 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...algorithms import PyramidSettings, Result, Runner, focal_pyramid
-from ...algorithms.core.focal import MAPPED_METRICS, METRICS
-from ...algorithms.core.language import tr
-from ...algorithms.core.measures import measures
-from ...algorithms.core.windows import DEFAULT_SLICES, DEFAULT_WINDOWS
+from ...algorithms.frontend import (
+    DEFAULT_SLICES,
+    DEFAULT_WINDOWS,
+    MAPPED_METRICS,
+    METRICS,
+    measures,
+    tr,
+)
 from .. import parameters as declare
-from ..destinations import Destinations
-from ..inputs import Inputs
+from ..inputs.inputs import Inputs
+from ..outputs.destinations import Destinations
 from ..tool import About, Tool
 
 

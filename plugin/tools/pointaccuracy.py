@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from qgis.core import QgsProcessingParameterField
 
 from ...algorithms import Result, Runner, point_accuracy
-from ...algorithms.core.language import tr
+from ...algorithms.frontend import tr
 from .. import parameters as declare
-from ..destinations import Destinations
-from ..inputs import Inputs
+from ..inputs.inputs import Inputs
+from ..outputs.destinations import Destinations
 from ..tool import About, Tool
 
 

@@ -5,11 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...algorithms import Result, Runner, status_map
-from ...algorithms.core.language import tr
-from ...algorithms.core.measures import COUNTS
+from ...algorithms.frontend import COUNTS, tr
 from .. import parameters as declare
-from ..destinations import Destinations
-from ..inputs import Inputs
+from ..inputs.inputs import Inputs
+from ..outputs.destinations import Destinations
 from ..tool import About, Tool
 
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...algorithms import MapAgreementError, Result, Runner, zone_scores
-from ...algorithms.core.language import tr
+from ...algorithms import InvalidSetting, Result, Runner, zone_scores
+from ...algorithms.frontend import tr
 from .. import parameters as declare
-from ..destinations import Destinations
-from ..inputs import Inputs
+from ..inputs.inputs import Inputs
+from ..outputs.destinations import Destinations
 from ..tool import About, Tool
 
 
@@ -43,7 +43,7 @@ class Zones(Tool):
     def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:
         given = [name for name in ("ZONES", "ZONE_IDS") if name in inputs.layers]
         if len(given) != 1:
-            raise MapAgreementError(
+            raise InvalidSetting(
                 tr("Give the zones either as polygons or as a raster of ids, but not both.")
             )
         zones, outputs.bases["OUTPUT"] = inputs.regions(given[0])

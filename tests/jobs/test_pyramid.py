@@ -9,8 +9,8 @@ from map_agreement.algorithms import (
     focal_pyramid,
     pyramid_slice,
 )
-from map_agreement.algorithms.core.focal import METRICS
-from map_agreement.algorithms.core.windows import parse_windows
+from map_agreement.algorithms.focal.metrics import METRICS
+from map_agreement.algorithms.focal.window_sizes import parse_windows
 from support import brute
 from support.cases import random_pair, random_runner
 from support.files import raster, read

@@ -10,9 +10,14 @@ from map_agreement.algorithms import (
     SlicSettings,
     diagnose_supercells,
     make_supercells,
-    supercells,
 )
-from map_agreement.algorithms.core.distances import DISTANCES, Centres, cell_distances, segment_sums
+from map_agreement.algorithms.jobs import make_supercells as supercells
+from map_agreement.algorithms.segmentation.distances import (
+    DISTANCES,
+    Centres,
+    cell_distances,
+    segment_sums,
+)
 from support import brute
 from support.cases import random_runner
 from support.files import UTM, burn, patchy, raster, read

@@ -10,7 +10,7 @@ import pytest
 from osgeo import gdal, ogr
 from qgis.core import QgsProcessingException, QgsRasterLayer
 
-from map_agreement.algorithms.raster.reader import RasterFile
+from map_agreement.algorithms.io.reader import RasterFile
 from support.files import box, cells_of, raster, text_file, vector
 from support.running import Log
 

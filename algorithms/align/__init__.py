@@ -1,0 +1,1 @@
+"""Any layer onto one grid."""

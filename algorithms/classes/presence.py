@@ -1,0 +1,80 @@
+"""Which classes mean present, in each of the two maps."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ..core.errors import InvalidSetting
+from ..core.language import tr
+from .patterns import Pattern, matches, parse_pattern, reads_names
+from .values import Class, as_value
+
+
+@dataclass(frozen=True)
+class Selection:
+    """The classes that match a pattern, by number or name. With no pattern, all but 0."""
+
+    patterns: tuple[Pattern, ...] = ()
+    names: Mapping[Any, tuple[str, ...]] = field(default_factory=dict)
+
+    def __call__(self, cls: Class) -> bool:
+        if not self.patterns:
+            return cls != 0
+        return any(self.finds(pattern, cls) for pattern in self.patterns)
+
+    def finds(self, pattern: Pattern, cls: Class) -> bool:
+        # A text class such as "0-1" is found by the same text, read as a pattern.
+        if matches(pattern, cls) or pattern == parse_pattern(cls):
+            return True
+        return reads_names(pattern) and any(matches(pattern, n) for n in self.names.get(cls, ()))
+
+
+class Presence(NamedTuple):
+    reference: Selection
+    predicted: Selection
+
+
+def parse_present(text: str, names: Iterable[str]) -> tuple[Pattern, ...]:
+    """Read a list such as `1,2,90-95` or `Bog, Fen`. A known name may itself hold commas."""
+    known = {_squeezed(name): name for name in names}
+    parts = [part for part in re.split(r"[,;\n]", text) if part.strip()]
+    patterns: list[Any] = []
+    while parts:
+        joined = (_squeezed(",".join(parts[:count])) for count in range(len(parts), 1, -1))
+        name = next((name for name in joined if name in known), None)
+        if name:
+            patterns.append(as_value(known[name]))
+            del parts[: name.count(",") + 1]
+        else:
+            part = parts.pop(0).strip().strip("\"'")
+            words = part.split() if re.fullmatch(r"[\d\s]+", part) else [part]
+            patterns += filter(lambda pattern: pattern is not None, map(_pattern, words))
+    return tuple(patterns)
+
+
+def check_readings(patterns: Iterable[Pattern], names: Mapping[Any, tuple[str, ...]]) -> None:
+    """Refuse a range such as 1-2 that is also the label of a class."""
+    spans = {pattern for pattern in patterns if not reads_names(pattern)}
+    for cls, name in ((cls, name) for cls, own in names.items() for name in own):
+        if name != cls and parse_pattern(name) in spans:
+            raise InvalidSetting(
+                tr(
+                    "Among the present classes, “{name}” could be a range of values or the name "
+                    "of class {cls}. List the classes one by one, by number.",
+                    name=name,
+                    cls=cls,
+                )
+            )
+
+
+def _pattern(word: str) -> Pattern | None:
+    """No class is a fraction, so 1.1 is a text, and is not 1.10."""
+    pattern = parse_pattern(word)
+    return as_value(word) if isinstance(pattern, float) else pattern
+
+
+def _squeezed(name: str) -> str:
+    return re.sub(r"\s*[,;]\s*", ",", name.strip().casefold())

@@ -1,0 +1,31 @@
+"""Numbers and lists as people read them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from .language import tr
+
+LISTED_IN_MESSAGES = 20
+
+
+def comma_list(items: Iterable[object]) -> str:
+    """A list for a message, cut short where it is long."""
+    texts = [str(item) for item in items]
+    shown, hidden = ", ".join(texts[:LISTED_IN_MESSAGES]), len(texts) - LISTED_IN_MESSAGES
+    if hidden > 0:
+        return tr("{shown} and {hidden:,} more", shown=shown, hidden=hidden)
+    return shown or tr("none")
+
+
+def percent(share: float) -> str:
+    """A share for people to read. Only all is 100%, and only nothing is 0%."""
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
+
+
+def figure(value: float | None, digits: int = 4) -> str:
+    if value is None:
+        return "\N{EN DASH}"
+    return f"{value:,}" if isinstance(value, int) else f"{value:,.{digits}f}"

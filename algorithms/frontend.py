@@ -1,0 +1,69 @@
+"""What a front end needs beside the scripting API: wording, styles, options and safe files.
+
+The plugin imports from here and from `algorithms` alone. Unlike the scripting API, these names may
+change from release to release.
+"""
+
+from .classes.styles import Legend, Marks, Patches, Ramp
+from .classes.values import ClassStyle, as_value
+from .core.colors import class_color
+from .core.language import tr, use_translator
+from .core.table import to_spreadsheet_text
+from .core.text import comma_list
+from .core.version import version
+from .focal.metrics import MAPPED_METRICS, METRICS
+from .focal.window_sizes import DEFAULT_SLICES, DEFAULT_WINDOWS
+from .geometry.wkb import not_a_map
+from .io.crs import Operations, as_wkt
+from .io.gdal_calls import checked, watched
+from .io.paths import find_field, shareable, unreadable
+from .io.source import Source
+from .measures.agreement import BALANCED, COUNTS, MATCH
+from .measures.catalogue import measures
+from .measures.presence import PRESENCE
+from .output.outputs import files_read
+from .output.raster_writer import FORMATS, driver_for
+from .output.staging import Staging, also_an_input, files_behind, unwritable, used_twice
+from .segmentation.distances import DISTANCES
+
+__all__ = [
+    "BALANCED",
+    "COUNTS",
+    "DEFAULT_SLICES",
+    "DEFAULT_WINDOWS",
+    "DISTANCES",
+    "FORMATS",
+    "MAPPED_METRICS",
+    "MATCH",
+    "METRICS",
+    "PRESENCE",
+    "ClassStyle",
+    "Legend",
+    "Marks",
+    "Operations",
+    "Patches",
+    "Ramp",
+    "Source",
+    "Staging",
+    "also_an_input",
+    "as_value",
+    "as_wkt",
+    "checked",
+    "class_color",
+    "comma_list",
+    "driver_for",
+    "files_behind",
+    "files_read",
+    "find_field",
+    "measures",
+    "not_a_map",
+    "shareable",
+    "to_spreadsheet_text",
+    "tr",
+    "unreadable",
+    "unwritable",
+    "use_translator",
+    "used_twice",
+    "version",
+    "watched",
+]

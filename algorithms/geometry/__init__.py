@@ -1,0 +1,1 @@
+"""Runs of cells, polygon rings and connected components."""

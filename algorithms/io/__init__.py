@@ -1,0 +1,1 @@
+"""Reading rasters, polygons and coordinate reference systems with GDAL."""

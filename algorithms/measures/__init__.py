@@ -1,0 +1,1 @@
+"""What each number is called and what it means: one wording for help, logs, tables and reports."""

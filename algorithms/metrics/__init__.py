@@ -1,0 +1,1 @@
+"""From counts of cells to scores and agreement maps."""

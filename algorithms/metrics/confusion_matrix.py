@@ -1,0 +1,96 @@
+"""The confusion matrix, and the tables that are read off it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..classes.styles import complete_styles
+from ..classes.values import Class, ClassStyle, ClassStyles, Gap, in_order, is_class
+from ..core.language import tr
+from ..core.table import Table, class_type
+from .crosstab import Crosstab
+from .scores import Margins, presence_scores, ratio
+
+SQUARE_METRES_PER_HECTARE = 10_000
+
+
+@dataclass(frozen=True)
+class ConfusionMatrix:
+    """Reference classes in rows; the same classes, and then unpredicted, in columns."""
+
+    classes: tuple[Class, ...]
+    cells: np.ndarray
+    hectares: np.ndarray
+    class_styles: dict[Class, ClassStyle]
+
+    @classmethod
+    def of(cls, crosstab: Crosstab, cell_area: float, class_styles: ClassStyles) -> ConfusionMatrix:
+        """`cell_area` is in square metres, NaN if unknown, and serves where cells are all alike."""
+        scored = crosstab.renamed(lambda e: e, lambda e: e if is_class(e) else Gap.UNKNOWN)
+        known = in_order(filter(is_class, scored.reference))
+        scored = scored.onto(known, list(dict.fromkeys(scored.predicted)))
+        classes = tuple(in_order([*scored.totals(0), *filter(is_class, scored.totals(1))]))
+        square = scored.onto(classes, (*classes, Gap.UNKNOWN))
+        areas = square.cells * cell_area if square.areas is None else square.areas
+        hectares = areas / SQUARE_METRES_PER_HECTARE
+        return cls(classes, square.cells, hectares, complete_styles(classes, class_styles))
+
+    @property
+    def margins(self) -> Margins:
+        return _margins(self.cells)
+
+    @property
+    def area_margins(self) -> Margins:
+        return _margins(self.hectares)
+
+    @property
+    def labels(self) -> list[str]:
+        return [self.class_styles[cls].label for cls in self.classes]
+
+    def pair_table(self, codes: np.ndarray | None = None) -> Table:
+        """A row for each pair that occurs. `codes` has each pair's value on the class surface."""
+        used = np.nonzero(self.cells)
+        rows, cols = (axis.tolist() for axis in used)
+        kind, classes = class_type(self.classes), [*self.classes, None]
+        labels = [*self.labels, tr("Unpredicted")]
+        return Table.of(
+            {
+                "reference": (kind, [classes[row] for row in rows]),
+                "predicted": (kind, [classes[col] for col in cols]),
+                "cells": self.cells[used],
+                "percent": 100 * self.cells[used] / self.cells.sum(),
+                "hectares": self.hectares[used],
+                "reference_label": (str, [labels[row] for row in rows]),
+                "predicted_label": (str, [labels[col] for col in cols]),
+                **({} if codes is None else {"code": codes[used]}),
+            }
+        )
+
+    def scores_by_class(self) -> Table:
+        """A row for each class, scored against all the others."""
+        agreeing, reference, predicted, unpredicted = self.margins
+        areas = self.area_margins
+        scores: dict[str, Any] = presence_scores(agreeing, reference, predicted, reference.sum())
+        return Table.of(
+            {
+                "class": (class_type(self.classes), self.classes),
+                "label": (str, self.labels),
+                **{name: scores[name] for name in ("precision", "recall", "f1", "iou")},
+                "specificity": scores["specificity"],
+                "recall_corrected": ratio(agreeing, reference + unpredicted),
+                "agreeing_cells": agreeing,
+                "reference_cells": reference + unpredicted,
+                "predicted_cells": predicted,
+                "unpredicted_cells": unpredicted,
+                "reference_hectares": areas.reference + areas.unpredicted,
+                "predicted_hectares": areas.predicted,
+            }
+        )
+
+
+def _margins(counts: np.ndarray) -> Margins:
+    square = counts[:, :-1]
+    return Margins(square.diagonal(), square.sum(axis=1), square.sum(axis=0), counts[:, -1])

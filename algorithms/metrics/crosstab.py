@@ -1,0 +1,133 @@
+"""Two aligned blocks as one array of pair codes, and their cross-tabulation."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ..classes.categorical import Categorical
+from ..classes.values import Entry, is_class
+from ..core.counting import look_up, narrowest, tally
+
+
+class Kind(IntEnum):
+    DIFFERS = 0
+    SAME = 1
+    UNPREDICTED = 2
+    OUTSIDE = 3
+
+
+def positions(entries: Sequence[Any], among: Sequence[Any]) -> np.ndarray:
+    """The index of each entry in `among`, or `len(among)` for one that is not there."""
+    index = {entry: place for place, entry in enumerate(among)}
+    return np.array([index.get(entry, len(among)) for entry in entries], np.int64)
+
+
+def pair_codes(reference: Categorical, predicted: Categorical) -> np.ndarray:
+    width = len(predicted.palette)
+    dtype = narrowest(max(len(reference.palette) * width, width + 1))
+    codes = np.multiply(reference.codes, dtype.type(width), dtype=dtype, casting="unsafe")
+    return np.add(codes, predicted.codes, out=codes, casting="unsafe")
+
+
+@dataclass(frozen=True)
+class PairBlock:
+    """A cell with code `r * len(predicted) + p` holds `reference[r]` and `predicted[p]`.
+
+    Every map that the tools draw is a small table over (r, p), painted onto the codes.
+    """
+
+    codes: np.ndarray
+    reference: tuple[Entry, ...]
+    predicted: tuple[Entry, ...]
+
+    @cached_property
+    def kinds(self) -> np.ndarray:
+        """The `Kind` of each pair."""
+        known, predicted = self.flags(is_class, is_class)
+        same = positions(self.reference, self.predicted)[:, None] == positions(
+            self.predicted, self.predicted
+        )
+        kinds = np.where(predicted, same, Kind.UNPREDICTED)
+        return np.where(known, kinds, Kind.OUTSIDE).astype(np.uint8)
+
+    def flags(
+        self, reference: Callable[[Any], bool], predicted: Callable[[Any], bool]
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """A column and a row that tell which classes of each side pass a test."""
+        column = np.array([is_class(e) and reference(e) for e in self.reference], bool)
+        row = np.array([is_class(e) and predicted(e) for e in self.predicted], bool)
+        return column[:, None], row[None, :]
+
+    def spread(self, table: np.ndarray) -> np.ndarray:
+        """A table over (r, p), or a row or column of one, indexed by pair code."""
+        return np.broadcast_to(table, (len(self.reference), len(self.predicted))).ravel()
+
+    def paint(self, table: np.ndarray) -> np.ndarray:
+        return look_up(self.spread(table), self.codes)
+
+
+@dataclass(frozen=True)
+class Crosstab:
+    """Cells for each pair of entries and, where cells differ in size, their square metres."""
+
+    reference: tuple[Entry, ...]
+    predicted: tuple[Entry, ...]
+    cells: np.ndarray
+    areas: np.ndarray | None = None
+
+    @classmethod
+    def count(cls, block: PairBlock, weights: np.ndarray | None = None) -> Crosstab:
+        shape = len(block.reference), len(block.predicted)
+        cells = tally(block.codes, shape[0] * shape[1]).reshape(shape)
+        rows, cols = np.flatnonzero(cells.any(axis=1)), np.flatnonzero(cells.any(axis=0))
+        used = np.ix_(rows, cols)
+        areas = None if weights is None else tally(block.codes, cells.size, weights)
+        return cls(
+            tuple(block.reference[row] for row in rows),
+            tuple(block.predicted[col] for col in cols),
+            cells[used],
+            None if areas is None else areas.reshape(shape)[used],
+        )
+
+    def onto(self, reference: Sequence[Entry], predicted: Sequence[Entry]) -> Crosstab:
+        """The same counts on other axes. Repeated entries add up, and missing ones drop out."""
+        if (self.reference, self.predicted) == (reference, predicted):
+            return self
+        shape = len(reference) + 1, len(predicted) + 1
+        rows, cols = positions(self.reference, reference), positions(self.predicted, predicted)
+        slots = (rows[:, None] * shape[1] + cols).ravel()
+
+        def moved(counts: np.ndarray) -> np.ndarray:
+            sums = np.bincount(slots, counts.ravel(), shape[0] * shape[1])
+            return sums.reshape(shape)[:-1, :-1].astype(counts.dtype)
+
+        areas = None if self.areas is None else moved(self.areas)
+        return Crosstab(tuple(reference), tuple(predicted), moved(self.cells), areas)
+
+    def renamed(
+        self, reference: Callable[[Any], Entry], predicted: Callable[[Any], Entry]
+    ) -> Crosstab:
+        rows, cols = tuple(map(reference, self.reference)), tuple(map(predicted, self.predicted))
+        return Crosstab(rows, cols, self.cells, self.areas)
+
+    def __add__(self, other: Crosstab) -> Crosstab:
+        rows = tuple(dict.fromkeys(self.reference + other.reference))
+        cols = tuple(dict.fromkeys(self.predicted + other.predicted))
+        mine, theirs = self.onto(rows, cols), other.onto(rows, cols)
+        areas = theirs.areas if mine.areas is None else mine.areas + theirs.areas
+        return Crosstab(rows, cols, mine.cells + theirs.cells, areas)
+
+    def totals(self, side: int) -> dict[Entry, int]:
+        """The cells of each entry of the reference (0) or the prediction (1)."""
+        totals: dict[Entry, int] = {}
+        entries = (self.reference, self.predicted)[side]
+        for entry, cells in zip(entries, self.cells.sum(axis=1 - side).tolist()):
+            if cells:
+                totals[entry] = totals.get(entry, 0) + cells
+        return totals

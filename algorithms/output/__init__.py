@@ -1,0 +1,1 @@
+"""Writing files so that a failed run changes nothing."""

@@ -1,0 +1,1 @@
+"""The one pass over aligned maps, and the result that comes of it."""

@@ -1,1 +1,0 @@
-"""Reading, aligning and writing maps block by block, with GDAL."""

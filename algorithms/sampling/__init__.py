@@ -1,0 +1,1 @@
+"""Sample points: their design, and the estimates that they give."""

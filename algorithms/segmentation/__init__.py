@@ -1,0 +1,1 @@
+"""Supercells: SLIC clustering and its distances."""

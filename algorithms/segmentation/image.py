@@ -1,0 +1,63 @@
+"""A raster of measurements in any number of bands."""
+
+from __future__ import annotations
+
+from functools import partial
+
+import numpy as np
+
+from ..core.errors import MapAgreementError, NothingToScore, UnsuitableInput
+from ..core.grid import Window
+from ..core.language import tr
+from ..core.runner import Runner
+from ..io.bands import data_bands
+from ..io.raster_source import Raster
+from ..io.reader import RasterFile
+from .distances import Centres, SlicSettings, widest_distances
+
+
+class Image(RasterFile):
+    """An alpha band is a mask, and no measurement."""
+
+    def __init__(self, source: Raster, settings: SlicSettings, runner: Runner) -> None:
+        super().__init__(source)
+        self.measured = data_bands(self, runner)
+        self._settings = settings
+
+    def values(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        """The bands as floats, and the cells that are valid in all. The others hold 0."""
+        stored, valid = self.read_bands(window, self.measured)
+        values = stored.astype(np.result_type(stored, np.float32), copy=False)
+        valid = np.ones(window.shape, bool) if valid is None else valid
+        if stored.dtype.kind == "f":
+            valid &= np.isfinite(values).all(axis=0)
+        values[:, ~valid] = 0
+        if self._settings.distance == "jensen-shannon" and values.min() < 0:
+            raise UnsuitableInput(
+                tr(
+                    "“{layer}” has negative values, which have no Jensen-Shannon distance. Choose "
+                    "another distance.",
+                    layer=self.source.name,
+                )
+            )
+        return values, valid
+
+    def adapted_compactness(
+        self, centres: Centres, blocks: list[Window], runner: Runner
+    ) -> np.ndarray:
+        """For each centre, the largest value distance within a step of it, or 1 if that is 0."""
+        widest = np.zeros(centres.rows.size)
+        for _, found in runner.map(partial(self._widest, centres), blocks):
+            np.maximum(widest, found, out=widest)
+        return np.where(widest > 0, widest, 1.0)
+
+    def _widest(self, centres: Centres, window: Window) -> np.ndarray:
+        return widest_distances(*self.values(window), window, centres, self._settings)
+
+    def all_empty(self) -> MapAgreementError:
+        return NothingToScore(
+            tr(
+                "“{layer}” has no cell with a value in every band. Check its nodata value.",
+                layer=self.source.name,
+            )
+        )

@@ -1,0 +1,1 @@
+"""Class probabilities, and how unsure they are."""

@@ -1,0 +1,160 @@
+"""A tool's parameters as the plain values that jobs take."""
+
+from __future__ import annotations
+
+import shutil
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    QgsFeature,
+    QgsProcessingAlgorithm,
+    QgsProcessingContext,
+    QgsProcessingFeedback,
+    QgsProcessingUtils,
+)
+
+from ...algorithms import ClassTable, GridChoice, Pair, Polygons, SlicSettings, read_class_table
+from ...algorithms.frontend import DISTANCES, Source, files_read
+from ..outputs.tables import Base
+from .layers import LAYER_TYPES, chosen_operations, is_delimited_file, snapshot
+from .rasters import RasterSnapshot
+from .vectors import VectorSnapshot
+
+
+class Inputs:
+    """Index it by name for a number, text, switch or choice. Leaving it lets go of the layers."""
+
+    def __init__(
+        self,
+        algorithm: QgsProcessingAlgorithm,
+        parameters: dict[str, Any],
+        context: QgsProcessingContext,
+        feedback: QgsProcessingFeedback,
+    ) -> None:
+        self._feedback = feedback
+        self._values: dict[str, Any] = {}
+        self.layers: dict[str, Any] = {}
+        self._folder = Path(QgsProcessingUtils.tempFolder(), f"map-agreement-{id(self)}")
+        for definition in algorithm.parameterDefinitions():
+            name, given = definition.name(), parameters.get(definition.name())
+            if (
+                name.endswith("_CLASSES")
+                and not definition.isDestination()
+                and is_delimited_file(given)
+            ):
+                self._values[name] = given
+            elif definition.type() in LAYER_TYPES:
+                if layer := snapshot(algorithm, definition, parameters, context, feedback):
+                    self.layers[name] = layer
+            elif not definition.isDestination():
+                self._values[name] = _value(algorithm, definition, parameters, context)
+        self.origins = [origin for layer in self.layers.values() for origin in layer.origins]
+        self.operations = chosen_operations([layer.crs for layer in self.layers.values()], context)
+
+    def __enter__(self) -> Inputs:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.layers.clear()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def __getitem__(self, name: str) -> Any:
+        return self._values[name]
+
+    def files(self) -> list[str]:
+        """Every file that is read, and so must not be written."""
+        rasters = [
+            self.raster(name)
+            for name, layer in self.layers.items()
+            if isinstance(layer, RasterSnapshot) and layer.path
+        ]
+        tables = [
+            value for name, value in self._values.items() if name.endswith("_CLASSES") and value
+        ]
+        return [*files_read(rasters), *(origin.path for origin in self.origins), *tables]
+
+    def raster(self, name: str, band: int = 1, **options: Any) -> Any:
+        """A `Raster`, or `None` for an optional layer that was left out."""
+        return (
+            self.layers[name].raster(band, self._folder, self._feedback, **options)
+            if name in self.layers
+            else None
+        )
+
+    def polygons(self, name: str) -> Polygons | None:
+        return self.layers[name].polygons() if name in self.layers else None
+
+    def source(self, name: str, field: str = "", band: int = 1, **options: Any) -> Any:
+        """A `Raster` or `Polygons`, whichever the layer is, or `None`."""
+        layer = self.layers.get(name)
+        return (
+            layer.polygons(field, **options)
+            if isinstance(layer, VectorSnapshot)
+            else self.raster(name, band, **options)
+        )
+
+    def regions(self, name: str) -> tuple[Source, Base | None]:
+        """Zones or segments and, for polygons, the features to which their scores are added."""
+        layer = self.layers[name]
+        if not isinstance(layer, VectorSnapshot):
+            return self.raster(name), None
+        features = [*map(QgsFeature, layer.features())]
+        return layer.polygons(features=features), Base(layer.source, features)
+
+    def class_table(self, name: str) -> ClassTable | None:
+        if name in self._values:
+            return read_class_table(self[name])
+        return self.layers[name].class_table() if name in self.layers else None
+
+    def map(self, side: str) -> Any:
+        """The map `side`, read as its field, band, class table and empty class say."""
+        classes, empty = self.class_table(f"{side}_CLASSES"), self[f"{side}_EMPTY"] or None
+        return self.source(
+            side, self[f"{side}_FIELD"], self[f"{side}_BAND"], classes=classes, empty=empty
+        )
+
+    def pair(self) -> Pair:
+        return Pair(
+            self.map("REFERENCE"),
+            self.map("PREDICTED"),
+            area=self.polygons("AREA"),
+            exclude=self.source("EXCLUDE"),
+            grid=GridChoice(self["GRID"]),
+            majority=self["RESAMPLING"] == 1,
+            cell_size=self["CELL_SIZE"] or None,
+            operations=self.operations,
+        )
+
+    def slic(self) -> SlicSettings:
+        return SlicSettings(
+            self["STEP"], self["COMPACTNESS"], self["ADAPTIVE"], list(DISTANCES)[self["DISTANCE"]]
+        )
+
+
+def _value(
+    algorithm: QgsProcessingAlgorithm,
+    definition: Any,
+    parameters: dict[str, Any],
+    context: QgsProcessingContext,
+) -> Any:
+    """A number that was left out is 0."""
+    where = parameters, definition.name(), context
+    if definition.type() == "number":
+        whole = definition.dataType() == type(definition).Type.Integer
+        return algorithm.parameterAsInt(*where) if whole else algorithm.parameterAsDouble(*where)
+    if definition.type() == "enum":
+        return (
+            algorithm.parameterAsEnums(*where)
+            if definition.allowMultiple()
+            else algorithm.parameterAsEnum(*where)
+        )
+    if definition.type() == "boolean":
+        return algorithm.parameterAsBoolean(*where)
+    given = parameters.get(definition.name())
+    # QGIS would read a script's list, such as [7, 17], as no text at all.
+    return (
+        ",".join(map(str, given))
+        if isinstance(given, (list, tuple))
+        else algorithm.parameterAsString(*where).strip()
+    )

@@ -1,0 +1,136 @@
+"""A QGIS raster layer as a plain `Raster`, with all that the user has set on it."""
+
+from __future__ import annotations
+
+import math
+from pathlib import Path
+from typing import Any
+
+from qgis.core import (
+    Qgis,
+    QgsColorRampShader,
+    QgsCoordinateTransformContext,
+    QgsPalettedRasterRenderer,
+    QgsProcessingFeedback,
+    QgsProviderRegistry,
+    QgsRasterBlockFeedback,
+    QgsRasterFileWriter,
+    QgsRasterLayer,
+    QgsRasterPipe,
+    QgsRasterRange,
+    QgsSingleBandPseudoColorRenderer,
+)
+from qgis.PyQt.QtCore import Qt
+
+from ...algorithms import Range, Raster, UnsuitableInput
+from ...algorithms.frontend import ClassStyle, as_value, tr, unreadable
+from ..compat import set_creation_options, wkt_of
+from .origins import origins
+
+
+class RasterSnapshot:
+    """Taken on the layer's thread, and usable on any."""
+
+    def __init__(self, layer: QgsRasterLayer, name: str) -> None:
+        provider = layer.dataProvider()
+        self.name, self.crs = name, layer.crs()
+        self._is_picture = provider.dataType(1) in (
+            Qgis.DataType.ARGB32,
+            Qgis.DataType.ARGB32_Premultiplied,
+        )
+        self.origins = [*origins(layer)]
+        self._styled_band, self._class_styles = _renderer_styles(layer.renderer())
+        self._nodata = {
+            band: (
+                tuple(map(_range, provider.userNoDataValues(band))),
+                provider.useSourceNoDataValue(band) or not provider.sourceHasNoDataValue(band),
+            )
+            for band in range(1, layer.bandCount() + 1)
+        }
+        self.path, self._options = "", ()
+        self._provider: Any = None
+        if layer.providerType() == "gdal":
+            registry = QgsProviderRegistry.instance()
+            parts = registry.decodeUri("gdal", provider.dataSourceUri(True))
+            self._options = tuple(parts.pop("openOptions", None) or ())
+            parts.pop("credentialOptions", None)
+            self.path = registry.encodeUri("gdal", parts)
+        elif not self._is_picture:
+            self._provider = provider.clone()
+
+    def raster(
+        self, band: int, folder: Path, feedback: QgsProcessingFeedback, **options: Any
+    ) -> Raster:
+        """A layer that is not GDAL's, such as a virtual raster, is first computed into `folder`."""
+        if self._is_picture:
+            raise UnsuitableInput(
+                tr(
+                    "“{layer}” is a web map or a picture, and has no values. Download the data "
+                    "behind it.",
+                    layer=self.name,
+                )
+            )
+        if self._provider:
+            self.path = self._compute(folder / f"{id(self)}.tif", feedback)
+        class_styles = self._class_styles if band == self._styled_band else {}
+        nodata, use_nodata = self._nodata.get(band, ((), True))
+        return Raster(
+            self.path,
+            band,
+            name=self.name,
+            crs=wkt_of(self.crs),
+            class_styles=class_styles,
+            open_options=self._options,
+            nodata=nodata,
+            use_nodata=use_nodata,
+            nodata_by_band=self._nodata,
+            **options,
+        )
+
+    def _compute(self, path: Path, feedback: QgsProcessingFeedback) -> str:
+        path.parent.mkdir(exist_ok=True)
+        provider, self._provider = self._provider, None
+        size = provider.xSize(), provider.ySize(), provider.extent(), provider.crs()
+        pipe, writer, progress = (
+            QgsRasterPipe(),
+            QgsRasterFileWriter(str(path)),
+            QgsRasterBlockFeedback(),
+        )
+        pipe.set(provider)
+        set_creation_options(
+            writer, ["TILED=YES", "COMPRESS=DEFLATE", "ZLEVEL=1", "BIGTIFF=IF_SAFER"]
+        )
+        feedback.canceled.connect(progress.cancel, Qt.ConnectionType.DirectConnection)
+        outcome = writer.writeRaster(pipe, *size, QgsCoordinateTransformContext(), progress)
+        if outcome != QgsRasterFileWriter.WriterError.NoError:
+            raise unreadable(
+                self.name,
+                tr("Cancelled.") if feedback.isCanceled() else "; ".join(progress.errors()),
+            )
+        return str(path)
+
+
+def _range(span: QgsRasterRange) -> Range:
+    bounds = QgsRasterRange.BoundsType
+    return Range(
+        -math.inf if math.isnan(span.min()) else span.min(),
+        math.inf if math.isnan(span.max()) else span.max(),
+        span.bounds() in (bounds.IncludeMax, bounds.Exclusive),
+        span.bounds() in (bounds.IncludeMin, bounds.Exclusive),
+    )
+
+
+def _renderer_styles(renderer: Any) -> tuple[int, dict[Any, ClassStyle]]:
+    """The band that the style draws, and its label and colour for each value."""
+    items = []
+    if isinstance(renderer, QgsPalettedRasterRenderer):
+        items = renderer.classes()
+    elif isinstance(renderer, QgsSingleBandPseudoColorRenderer) and renderer.shader():
+        shader = renderer.shader().rasterShaderFunction()
+        # The items of a discrete ramp are upper bounds, not classes.
+        if isinstance(shader, QgsColorRampShader) and shader.colorRampTypeAsQString() != "DISCRETE":
+            items = shader.colorRampItemList()
+    class_styles = {
+        as_value(item.value): ClassStyle(item.label, item.color.name()) for item in items
+    }
+    return (renderer.usesBands()[0] if class_styles else 0), class_styles

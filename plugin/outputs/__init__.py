@@ -1,0 +1,1 @@
+"""From a job's result to files, layers and styles."""
