@@ -4,7 +4,7 @@
 >>> result.scores["match"]
 """
 
-from .align.pair import GridChoice, Pair
+from .align.pair import Extent, GridChoice, Legends, MapSettings, Pair, Weight
 from .classes.class_table import ClassTable
 from .classes.class_table_reader import class_table_from_rows, read_class_table
 from .classes.patterns import Range
@@ -58,11 +58,14 @@ __all__ = [
     "Cancelled",
     "ClassTable",
     "CrsError",
+    "Extent",
     "GridChoice",
     "InvalidClassTable",
     "InvalidSetting",
+    "Legends",
     "LimitExceeded",
     "MapAgreementError",
+    "MapSettings",
     "NoOverlap",
     "NotWhole",
     "NothingToScore",
@@ -82,6 +85,7 @@ __all__ = [
     "UnrelatedLegends",
     "UnsuitableInput",
     "UnwritableOutput",
+    "Weight",
     "balanced_match",
     "class_table_from_rows",
     "compare",

@@ -105,8 +105,9 @@ def file_output(name: str, title: str, file_filter: str, on: bool = True) -> Par
     return QgsProcessingParameterFileDestination(name, title, file_filter, None, True, on)
 
 
-def report() -> Parameter:
-    return file_output("REPORT", tr("Report"), "HTML files (*.html)")
+def report() -> Iterator[Parameter]:
+    yield advanced(text("TITLE", tr("Title of the report")))
+    yield file_output("REPORT", tr("Report"), "HTML files (*.html *.htm)")
 
 
 def matrix_and_classes() -> Iterator[Parameter]:
@@ -129,8 +130,8 @@ def present() -> Parameter:
         "PRESENT",
         tr("Present classes, such as 1,2,90-95"),
         tr(
-            "The classes that mean present, by number or name; all others are absent. If both "
-            "maps have a class 0, blank means all but 0."
+            "The classes that mean present, by number or name; all others are absent. For two "
+            "maps of 0 and one other class, blank means all but 0."
         ),
     )
 
@@ -158,9 +159,13 @@ def class_field(name: str, title: str) -> Parameter:
 
 def class_table(name: str, title: str) -> Parameter:
     help = tr("A table with the columns value and class, and optionally label and color.")
-    return advanced(
-        _helped(QgsProcessingParameterVectorLayer(name, title, [ROWS], None, True), help)
-    )
+    parameter = QgsProcessingParameterVectorLayer(name, title, [ROWS], None, True)
+    return advanced(_helped(parameter, help))
+
+
+def is_table(parameter: Parameter) -> bool:
+    """Whether it takes rows without geometry, which may come as any delimited file."""
+    return parameter.type() == "vector" and parameter.dataTypes() == [ROWS]
 
 
 def reading_of(side: str, title: str) -> Iterator[Parameter]:
@@ -189,7 +194,11 @@ def pair() -> Iterator[Parameter]:
     yield area()
     yield from reading_of("REFERENCE", tr("Reference"))
     yield from reading_of("PREDICTED", tr("Prediction"))
-    yield advanced(
+    yield from map_settings()
+
+
+def exclude() -> Parameter:
+    return advanced(
         map_layer(
             "EXCLUDE",
             tr("Exclude"),
@@ -197,6 +206,28 @@ def pair() -> Iterator[Parameter]:
             optional=True,
         )
     )
+
+
+def nodata() -> Parameter:
+    return advanced(
+        text(
+            "NODATA",
+            tr("Nodata values, such as 0,255"),
+            tr("Values that are empty in all maps; or the word none, if all values are classes."),
+        )
+    )
+
+
+def legends() -> Parameter:
+    options = [tr("Match by name, then by code, and check"), tr("Take the codes as they are")]
+    return advanced(choice("LEGENDS", tr("Legends"), options))
+
+
+def map_settings() -> Iterator[Parameter]:
+    """How maps are laid on one grid and read. `area` goes with these."""
+    yield exclude()
+    yield nodata()
+    yield legends()
     yield advanced(
         choice(
             "GRID",
@@ -211,6 +242,25 @@ def pair() -> Iterator[Parameter]:
             tr("Cell size"),
             None,
             tr("Replaces the grid's cell size, in the units of its CRS."),
+        )
+    )
+    yield advanced(
+        choice(
+            "EXTENT",
+            tr("Extent"),
+            [tr("Automatic"), tr("The reference's"), tr("The overlap")],
+            tr(
+                "Automatic is the reference's, or the overlap if there is no study area and the "
+                "prediction's bounds cover under a tenth of the reference."
+            ),
+        )
+    )
+    yield advanced(
+        choice(
+            "WEIGHT",
+            tr("Weigh scores by"),
+            [tr("Automatic"), tr("Cells"), tr("Area")],
+            tr("Automatic is area where the largest cell is over 1.1 times the smallest."),
         )
     )
 

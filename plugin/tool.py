@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,11 +14,12 @@ from qgis.core import (
     QgsProcessingException,
     QgsProcessingFeedback,
     QgsProcessingOutputNumber,
+    QgsProcessingOutputString,
     QgsProcessingParameterDefinition,
 )
 from qgis.PyQt.QtGui import QIcon
 
-from ..algorithms import MapAgreementError, Result, Runner
+from ..algorithms import MapAgreementError, Question, Result, Runner
 from ..algorithms.frontend import measures, tr
 from . import parameters as declare
 from .compat import thread_limit
@@ -26,6 +28,8 @@ from .inputs.layers import LAYER_TYPES, is_delimited_file, opens, unopened
 from .outputs.destinations import Destinations
 
 ICONS = Path(__file__).parents[1] / "icons"
+# The property of a run's feedback that holds the question with which it stopped.
+QUESTION = "question"
 
 
 class About(NamedTuple):
@@ -99,16 +103,18 @@ class Tool(QgsProcessingAlgorithm):
             )
         known = measures()
         for name in self.SCORES:
-            self.addOutput(QgsProcessingOutputNumber(name.upper(), known[name].title))
+            kind = QgsProcessingOutputString if known[name].is_text else QgsProcessingOutputNumber
+            self.addOutput(kind(name.upper(), known[name].title))
 
     def checkParameterValues(
         self, parameters: dict[str, Any], context: QgsProcessingContext
     ) -> tuple[bool, str]:
         # We read delimited files ourselves, also those that QGIS cannot open as a layer.
+        tables = [each.name() for each in self.parameterDefinitions() if declare.is_table(each)]
         checked = {
             name: value
             for name, value in parameters.items()
-            if not (name.endswith("_CLASSES") and is_delimited_file(value))
+            if not (name in tables and is_delimited_file(value))
         }
         for definition in self.parameterDefinitions():
             given = checked.get(definition.name())
@@ -123,7 +129,9 @@ class Tool(QgsProcessingAlgorithm):
         feedback: QgsProcessingFeedback,
     ) -> bool:
         # Layers belong to this thread, so all that the job needs of them is copied here.
-        self._inputs = _with_processing_errors(Inputs, self, parameters, context, feedback)
+        self._inputs = _with_processing_errors(
+            partial(Inputs, self, parameters, context, feedback), feedback
+        )
         return True
 
     def processAlgorithm(
@@ -132,7 +140,7 @@ class Tool(QgsProcessingAlgorithm):
         context: QgsProcessingContext,
         feedback: QgsProcessingFeedback,
     ) -> dict[str, Any]:
-        return _with_processing_errors(self._run, parameters, context, feedback)
+        return _with_processing_errors(partial(self._run, parameters, context, feedback), feedback)
 
     def _run(
         self,
@@ -161,11 +169,15 @@ class Tool(QgsProcessingAlgorithm):
         }
 
 
-def _with_processing_errors(step: Callable[..., Any], *arguments: Any) -> Any:
+def _with_processing_errors(step: Callable[[], Any], feedback: QgsProcessingFeedback) -> Any:
     """Processing shows these, and no others, without a traceback."""
     try:
-        return step(*arguments)
+        return step()
     except MapAgreementError as error:
         message = str(error)
+        if isinstance(error, Question):
+            answers = [answer._asdict() for answer in error.answers]
+            question = {"message": message, "parameter": error.parameter, "answers": answers}
+            feedback.setProperty(QUESTION, question)
     # Not chained: QGIS never frees what is raised, and the job's frames hold its arrays and files.
     raise QgsProcessingException(message)

@@ -118,7 +118,10 @@ def wetlands_chain(declare: Any) -> Any:
         "Lists each map's values as a class table to edit, then draws the confusion surfaces, the "
         "F1 pyramid and one slice of it, and ranks the hotspots.",
         [
-            *(pair[name] for name in (*names, "EXCLUDE")),
+            *(
+                pair[name]
+                for name in (*names, "REFERENCE_EMPTY", "PREDICTED_EMPTY", "EXCLUDE", "NODATA")
+            ),
             present,
             declare.integer("WINDOW", "Window size, in cells", 17),
         ],

@@ -25,6 +25,8 @@ class CellAreas:
         self._crs = describe(grid.crs)
         self.typical = abs(grid.signed_cell_area) * self._crs.metres**2
         self.vary = False
+        # How many times as large as the smallest cell the largest is.
+        self.spread = 1.0
         if not self._crs.geographic:
             return
         sample = self._on_ellipsoid(*self._centres(9))
@@ -35,6 +37,7 @@ class CellAreas:
         ):
             return
         self.vary, self.typical = True, float(np.median(measured))
+        self.spread = float(measured.max() / max(measured.min(), 1e-300))
         self._nodes = None
         if not np.allclose(sample, sample[:, :1], rtol=1e-5, atol=0):
             self._nodes = _filled(self._on_ellipsoid(*self._centres(NODES)), self.typical)

@@ -1,22 +1,23 @@
-"""Choosing the one grid on which two maps are compared."""
+"""Choosing the one grid on which maps are compared."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
 
-from ..classes.values import is_class
 from ..core.errors import LimitExceeded, MapAgreementError, NoOverlap, NothingToScore
-from ..core.grid import SNAP, Grid, Window, mesh
+from ..core.grid import SNAP, Grid
 from ..core.language import tr
-from ..io.crs import Operations, Projection, as_wkt, describe, near_longitude
+from ..io.crs import describe
 from ..io.polygon_source import Polygons
-from .grid_polygons import at_every_turn, projected, vertices_near
-from .maps import FINER, Map, PolygonMap, RasterMap
-from .pair import GridChoice, Pair
-from .warp import Warp
+from .grid_polygons import at_every_turn
+from .maps import FINER, Layer
+from .pair import GridChoice, MapSettings
+from .polygon_map import check_has_polygons, polygon_extent
+from .target import Target
 
 MOST_CELLS = 10**12
 LONGEST_SIDE = 2**31 - 2
@@ -24,91 +25,50 @@ LONGEST_SIDE = 2**31 - 2
 CELLS_ACROSS_MAP = 2000
 CELLS_ACROSS_POLYGON = 20
 MOST_DERIVED_CELLS = 10**8
+_UNIT = (0.0, 1.0, 0.0, 0.0, 0.0, -1.0)
 
 
-def comparison_grid(pair: Pair, reference: Map, predicted: Map) -> tuple[Grid, str]:
-    """The grid, and the name of the map whose lattice and CRS it has."""
-    owner = _lattice_owner(pair, reference, predicted)
-    if isinstance(owner, RasterMap):
-        lattice = owner.file.grid
-    else:
-        other = cast(PolygonMap, predicted if owner is reference else reference)
-        size = pair.cell_size or _derived_cell_size(owner, other, pair.operations)
-        corner = owner.source.rings.x[:1].sum() // size * size
-        lattice = Grid((corner, size, 0.0, 0.0, 0.0, -size), 1, 1, owner.crs)
-    if pair.cell_size:
-        lattice = lattice.scaled(*(pair.cell_size / side for side in lattice.cell_size))
+def choose_grid(layers: Sequence[Layer], settings: MapSettings, unbounded: bool = False) -> Target:
+    """The grid for one or more layers, of which the first is the reference.
 
-    def extent(source: Map | Polygons) -> Window:
-        return extent_on(lattice, owner.name, source, pair.operations)
-
-    if isinstance(reference, RasterMap) or not is_class(reference.empty):
-        return cut_to_area(
-            lattice, extent(reference), owner.name, reference.name, pair.area, pair.operations
-        ), owner.name
-    if pair.area:
-        return sized(lattice.cut(extent(pair.area)), pair.area.name), owner.name
-    first, second = extent(reference), extent(predicted)
-    if not first.grown(1).intersection(second).cells:
-        raise no_overlap(reference.name, predicted.name)
-    union = first.union(second)
-    if turn := describe(lattice.crs).turn:  # No place may be counted twice.
-        union = union._replace(
-            width=min(union.width, math.ceil(turn / lattice.cell_size[0] - SNAP))
-        )
-    return sized(lattice.cut(union), owner.name), owner.name
+    It lies over the reference. If that is `unbounded`, as polygons are whose gaps may be a class,
+    it lies over the study area or else over all the layers.
+    """
+    reference, lattice = layers[0], _lattice(layers, settings)
+    if not unbounded:
+        return cut_to_area(lattice.cut(reference.extent_on(lattice)), reference.name, settings.area)
+    if settings.area:
+        return sized(lattice.cut(polygon_extent(settings.area, lattice)), settings.area.name)
+    union = first = reference.extent_on(lattice)
+    for layer in layers[1:]:
+        extent = layer.extent_on(lattice)
+        if not first.grown(1).intersection(extent).cells:
+            raise no_overlap(reference.name, layer.name)
+        union = union.union(extent)
+    if turn := describe(lattice.grid.crs).turn:  # No place may be counted twice.
+        around_the_world = math.ceil(turn / lattice.grid.cell_size[0] - SNAP)
+        union = union._replace(width=min(union.width, around_the_world))
+    return sized(lattice.cut(union), lattice.owner)
 
 
-def cut_to_area(
-    lattice: Grid,
-    window: Window,
-    owner: str,
-    layer: str,
-    area: Polygons | None,
-    operations: Operations,
-) -> Grid:
-    """The lattice over `window`, which is the extent of `layer`, cut to the area's bounds."""
-    grid = lattice.cut(window)
+def cut_to_area(target: Target, layer: str, area: Polygons | None) -> Target:
+    """A grid that lies over `layer`, cut to the study area's bounds."""
     if area:
-        if not area.rings.x.size:
-            raise no_polygons(area.name)
-        project = Projection.between((area.name, as_wkt(area.crs)), (owner, grid.crs), operations)
-        rings = at_every_turn(projected(area, project), grid)
-        if (
-            not rings.x.size
-            or not (part := grid.around(rings.x, rings.y).intersection(grid.window)).cells
-        ):
+        check_has_polygons(area)
+        grid = target.grid
+        rings = at_every_turn(target.rings_of(area), grid)
+        if not rings.x.size:
             raise no_overlap(layer, area.name)
-        grid = grid.cut(part)
-    return sized(grid, owner)
+        part = grid.around(rings.x, rings.y).intersection(grid.window)
+        if not part.cells:
+            raise no_overlap(layer, area.name)
+        target = target.cut(part)
+    return sized(target, target.owner)
 
 
-def extent_on(lattice: Grid, owner: str, source: Map | Polygons, operations: Operations) -> Window:
-    """The window of the lattice that holds a layer, snapped outward."""
-    project = Projection.between(
-        (source.name, as_wkt(source.crs)), (owner, lattice.crs), operations
-    )
-    if not isinstance(source, RasterMap):
-        polygons = source.source if isinstance(source, PolygonMap) else source
-        if not polygons.rings.x.size:
-            raise no_polygons(source.name)
-        return lattice.around(*vertices_near(projected(polygons, project), lattice))
-    grid = source.file.grid
-    x, y = project(*grid.to_world(*mesh(grid.window, 2 if project.is_identity else 129)))
-    x, y = x[~np.isnan(x)], y[~np.isnan(x)]
-    if not x.size:
-        raise project.failure()
-    turn = describe(lattice.crs).turn
-    if turn:
-        if not describe(grid.crs).turn:
-            x = near_longitude(x, x[x.size // 2], turn)
-        middle = np.array((x.min() + x.max()) / 2)
-        x = x + near_longitude(middle, lattice.to_world(lattice.width / 2, 0)[0], turn) - middle
-    return lattice.around(x, y)
-
-
-def sized(grid: Grid, layer: str) -> Grid:
-    """The grid, unless it has no cell or absurdly many."""
+def sized(target: Target, layer: str) -> Target:
+    """The target, unless it has no cell or absurdly many."""
+    grid = target.grid
     if grid.window.cells > MOST_CELLS or max(grid.height, grid.width) > LONGEST_SIDE:
         raise LimitExceeded(
             tr(
@@ -128,7 +88,7 @@ def sized(grid: Grid, layer: str) -> Grid:
                 layer=layer,
             )
         )
-    return grid
+    return target
 
 
 def no_overlap(first: str, second: str) -> MapAgreementError:
@@ -142,36 +102,52 @@ def no_overlap(first: str, second: str) -> MapAgreementError:
     )
 
 
-def no_polygons(layer: str) -> MapAgreementError:
-    return NothingToScore(
-        tr("“{layer}” has no polygons. Check its filter and its selection.", layer=layer)
-    )
+def _lattice(layers: Sequence[Layer], settings: MapSettings) -> Target:
+    """The cells and CRS to use, over no extent in particular."""
+    owner = _lattice_owner(layers, settings)
+    lattice = Target(owner.grid or Grid(_UNIT, 1, 1, owner.crs), owner.name, settings.operations)
+    if not owner.grid:
+        polygons = [cast(Polygons, layer.source) for layer in layers]
+        size = settings.cell_size or _derived_cell_size(polygons, lattice)
+        corner = cast(Polygons, owner.source).rings.x[:1].sum() // size * size
+        return lattice.with_grid(Grid((corner, size, 0.0, 0.0, 0.0, -size), 1, 1, owner.crs))
+    if settings.cell_size:
+        factors = (settings.cell_size / side for side in owner.grid.cell_size)
+        return lattice.with_grid(owner.grid.scaled(*factors))
+    return lattice
 
 
-def _lattice_owner(pair: Pair, reference: Map, predicted: Map) -> Map:
-    if not isinstance(predicted, RasterMap):
-        asked = isinstance(reference, PolygonMap) and pair.grid == GridChoice.PREDICTED
-        return predicted if asked else reference
-    if not isinstance(reference, RasterMap):
-        return predicted
-    project = Projection.between(
-        (reference.name, reference.crs), (predicted.name, predicted.crs), pair.operations
-    )
-    warp = Warp.between(reference.file.grid, predicted.file.grid, project)
-    if not warp.shared_places[0].size:
-        raise no_overlap(reference.name, predicted.name)
-    finer = pair.grid == GridChoice.FINER and warp.density > FINER
-    return predicted if finer or pair.grid == GridChoice.PREDICTED else reference
+def _lattice_owner(layers: Sequence[Layer], settings: MapSettings) -> Layer:
+    """A raster if there is one. Of several predictions, the finest stands for them all."""
+    reference, *predictions = layers
+    rasters = [(layer, layer.grid) for layer in layers if layer.grid]
+    if not rasters:
+        return (
+            predictions[0] if predictions and settings.grid == GridChoice.PREDICTED else reference
+        )
+    (first, grid), *others = rasters
+    base = Target(grid, first.name, settings.operations)
+    densities = {} if first is reference else {first: 1.0}
+    for layer, own in others:
+        warp = base.warp_from(layer.name, own)
+        if not warp.shared_places[0].size:
+            raise no_overlap(first.name, layer.name)
+        densities[layer] = warp.density
+    if not densities:
+        return reference
+    highest = max(densities.values())
+    finest = next(layer for layer, density in densities.items() if density * FINER >= highest)
+    is_finer = settings.grid == GridChoice.FINER and densities[finest] > FINER
+    wanted = is_finer or settings.grid == GridChoice.PREDICTED
+    return finest if wanted or not reference.grid else reference
 
 
-def _derived_cell_size(owner: PolygonMap, other: PolygonMap, operations: Operations) -> float:
+def _derived_cell_size(layers: Sequence[Polygons], lattice: Target) -> float:
     """A round size, small against both the whole map and a typical polygon."""
-    project = Projection.between((other.name, other.crs), (owner.name, owner.crs), operations)
-    layers = [(owner.name, owner.source.rings), (other.name, projected(other.source, project))]
     sides, typical = [], []
-    for name, rings in layers:
-        if not rings.x.size:
-            raise no_polygons(name)
+    for polygons in layers:
+        check_has_polygons(polygons)
+        rings = lattice.rings_of(polygons)
         width, height = (
             rings.each(np.maximum, v) - rings.each(np.minimum, v) for v in (rings.x, rings.y)
         )

@@ -33,12 +33,7 @@ def at_centres(read: Read, warp: Warp, window: Window) -> Categorical:
     if needed.cells > max(MOST_SOURCE_CELLS, 2 * window.cells):
         del located
         return _in_halves(read, warp, window)
-    block = read(needed)
-    if reach != needed:
-        palette = (*block.palette, Gap.UNKNOWN)
-        codes = np.full(reach.shape, len(block.palette), narrowest(len(palette)))
-        codes[needed.within(reach).slices] = block.codes
-        block = Categorical(codes, palette)
+    block = read(needed).padded(needed, reach, Gap.UNKNOWN)
     if warp.offset:
         return block
     if warp.is_separable:

@@ -20,18 +20,18 @@ from ..io.polygon_source import Polygons
 from ..io.polygonize import Piece, join, trace
 from ..io.raster_source import Raster
 from ..io.source import Source
-from .frame import Frame, block_shape
-from .grid_choice import no_overlap, no_polygons
-from .maps import RasterMap
+from .grid_choice import no_overlap
+from .polygon_map import check_has_polygons
+from .raster_map import RasterLayer
+from .target import Target
 
 
 class PolygonZones:
-    """A region for each feature, numbered from 0. Regions may overlap."""
+    """A zone for each feature, numbered from 0. Zones may overlap."""
 
-    def __init__(self, source: Polygons, frame: Frame) -> None:
-        if not source.count:
-            raise no_polygons(source.name)
-        self._count, self._shapes = source.count, frame.shapes(source)
+    def __init__(self, source: Polygons, target: Target) -> None:
+        check_has_polygons(source)
+        self._count, self._shapes = source.count, target.place(source)
 
     def spans(self, window: Window) -> Spans:
         return self._shapes.rasterizer.spans(window).merged(window.cells)
@@ -54,13 +54,12 @@ class PolygonZones:
 
 
 class RasterZones:
-    """A region for each value of a raster."""
+    """A zone for each value of a raster."""
 
-    def __init__(self, source: Raster, frame: Frame) -> None:
-        self._source, self._layer = source, RasterMap(source)
-        frame.lay(self._layer)
+    def __init__(self, source: Raster, target: Target) -> None:
+        self._source, self._layer = source, RasterLayer(source).on(target)
         if not self._layer.reaches_grid:
-            raise no_overlap(source.name, frame.owner)
+            raise no_overlap(source.name, target.owner)
 
     def spans(self, window: Window) -> Spans:
         block = self._layer.read(window)
@@ -75,11 +74,10 @@ class RasterZones:
         self, runner: Runner, outlines: bool = True
     ) -> tuple[np.ndarray, Geometries | None]:
         """All ids, ascending, with their outlines on the raster's own grid."""
-        layer = RasterMap(self._source)
-        grid = layer.file.grid
-        layer.lay_on(grid, layer.name, {})
+        layer = RasterLayer(self._source)
+        grid = layer.grid
         with layer.file:
-            blocks = grid.window.blocks(*block_shape(grid, [layer], runner))
+            blocks = grid.window.blocks(*layer.file.block_for(1, runner))
             found = [
                 each
                 for _, each in runner.part(0, 0.7).map(partial(_trace, layer, outlines), blocks)
@@ -101,8 +99,10 @@ class RasterZones:
 Zones = Union[PolygonZones, RasterZones]
 
 
-def open_zones(source: Source, frame: Frame) -> Zones:
-    return RasterZones(source, frame) if isinstance(source, Raster) else PolygonZones(source, frame)
+def open_zones(source: Source, target: Target) -> Zones:
+    return (
+        RasterZones(source, target) if isinstance(source, Raster) else PolygonZones(source, target)
+    )
 
 
 def _ids(block: Categorical) -> tuple[np.ndarray, np.ndarray]:
@@ -119,7 +119,7 @@ def _labels(block: Categorical) -> tuple[np.ndarray, np.ndarray]:
     return np.where(known, np.searchsorted(used, ids), -1).take(block.codes), used
 
 
-def _trace(layer: RasterMap, outlines: bool, window: Window) -> tuple[np.ndarray, list[Piece]]:
+def _trace(layer: RasterLayer, outlines: bool, window: Window) -> tuple[np.ndarray, list[Piece]]:
     labels, ids = _labels(layer.read(window))
     pieces = trace(window, labels, layer.file.grid.window) if outlines else []
     return ids, [piece._replace(label=int(ids[piece.label])) for piece in pieces]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..core.counting import distinct, look_up, narrowest, run_heads, run_lengths, tally
+from ..core.grid import Window
 from .values import Entry, Gap
 
 # Up to this size, unused palette entries cost less than renumbering the cells would.
@@ -19,9 +20,10 @@ _SAMPLED_EVERY = 1009
 
 @dataclass(frozen=True)
 class Categorical:
-    """Cell `i` holds `palette[codes[i]]`. Entries may repeat, and some may be unused.
+    """A block of a map: cell `i` holds `palette[codes[i]]`. Entries may repeat or be unused.
 
-    From polygons, `features` has those that cover a cell here and those that dispute one.
+    For polygons, `features` has the numbers of those that cover a cell here, and of those that
+    overlap a polygon of another class.
     """
 
     codes: np.ndarray
@@ -67,6 +69,14 @@ class Categorical:
         return Categorical(
             look_up(np.array(recode, narrowest(len(index))), self.codes), tuple(index)
         )
+
+    def padded(self, window: Window, outer: Window, entry: Entry) -> Categorical:
+        """This block, which covers `window`, with `entry` around it to fill `outer`."""
+        if window == outer:
+            return self
+        codes = np.full(outer.shape, len(self.palette), narrowest(len(self.palette) + 1))
+        codes[window.within(outer).slices] = self.codes
+        return Categorical(codes, (*self.palette, entry), self.features)
 
     def concatenated(self, other: Categorical, axis: int) -> Categorical:
         palette = self.palette + other.palette

@@ -99,11 +99,15 @@ class ClassTable:
 
     def keeps(self, value: Value, names: Iterable[str]) -> bool:
         """Whether `value` ends up in the class of the same number or text."""
-        try:
-            rule = self._rule_for(value, names)
-        except MapAgreementError:  # Reported if the value really occurs.
-            return False
+        rule = self.row_of(value, names)
         return rule.target == value if rule else value not in self.targets
+
+    def row_of(self, value: Value, names: Iterable[str]) -> Rule | None:
+        """The row for a value of a legend. A conflict matters only if the value really occurs."""
+        try:
+            return self._rule_for(value, names)
+        except InvalidClassTable:
+            return None
 
     def threshold(self, values: np.ndarray) -> Categorical:
         """The classes of floats, by the rows that can match a number; empty where none does."""

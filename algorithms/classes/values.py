@@ -20,10 +20,10 @@ Value = Union[int, float, str]
 
 
 class Text(str):
-    """A text class. It keeps its spelling, and equals the same text in any letter case."""
+    """A text class. It keeps its spelling, and equals any `Text` that differs only in case."""
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, str) and self.casefold() == other.casefold()
+        return isinstance(other, Text) and self.casefold() == other.casefold()
 
     def __ne__(self, other: object) -> bool:
         return not self == other
@@ -32,7 +32,13 @@ class Text(str):
         return hash(self.casefold())
 
 
+# The class of absent cells where 0 is taken. It is an id in tables, and so is never translated.
+ABSENT = Text("absent")
+
+
 class Gap(Enum):
+    """The reasons why a cell has no class."""
+
     OUTSIDE = "beyond the study area"
     EXCLUDED = "excluded"
     EMPTY = "nodata, and nobody has said what that means"
@@ -64,7 +70,7 @@ def is_class(entry: Entry) -> bool:
 
 
 def without_mark(entry: Any) -> Any:
-    """The entry without its `Unlisted` mark."""
+    """The entry, with an `Unlisted` class as a plain one."""
     return entry.value if isinstance(entry, Unlisted) else entry
 
 
@@ -84,7 +90,7 @@ def as_value(raw: object) -> Value | None:
 def as_class(raw: object) -> Class | None:
     """A class that a user typed, where a fraction such as 1.1 can only be a name."""
     value = as_value(raw)
-    return str(value) if isinstance(value, float) else value
+    return Text(value) if isinstance(value, float) else value
 
 
 def in_order(values: Iterable[Any]) -> list[Any]:

@@ -32,8 +32,11 @@ def to_hex(red: float, green: float, blue: float) -> str:
 
 
 def parse_color(text: str) -> str:
-    """Read `#1b7f5c`, `#1a5` or `27, 127, 92`. Anything else is no colour."""
-    if digits := re.fullmatch(r"#?([0-9a-f]{6})", text.lower()):
+    """Read `#1b7f5c`, the same with two digits of opacity after it, `#1a5` or `27, 127, 92`.
+
+    Anything else is no colour.
+    """
+    if digits := re.fullmatch(r"#?([0-9a-f]{6})(?:[0-9a-f]{2})?", text.lower()):
         return "#" + digits[1]
     if digits := re.fullmatch(r"#([0-9a-f]{3})", text.lower()):
         return "#" + "".join(2 * digit for digit in digits[1])

@@ -68,14 +68,14 @@ def distinct(values: np.ndarray) -> np.ndarray:
 
 
 def sum_by_key(keys: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct keys, ascending, and the sum of the positive whole weights of each."""
+    """The distinct keys, ascending, and the sum of the positive weights of each."""
     if not keys.size:
         return keys, weights
     lowest = keys.min()
     if keys.max() - lowest < 4 * keys.size:
         sums = np.bincount(keys - lowest, weights)
         used = np.flatnonzero(sums > 0)
-        return used + lowest, sums[used].astype(np.int64)
+        return used + lowest, sums[used].astype(np.promote_types(weights.dtype, np.int64))
     order = np.argsort(keys)
     starts = np.flatnonzero(run_heads(keys[order]))
     return keys[order[starts]], np.add.reduceat(weights[order], starts)

@@ -25,7 +25,16 @@ def percent(share: float) -> str:
     return ">99.9%" if 0.9995 <= share < 1 else f"{share:.1%}"
 
 
-def figure(value: float | None, digits: int = 4) -> str:
+def figure(value: float | str | None, digits: int = 4) -> str:
     if value is None:
         return "\N{EN DASH}"
+    if isinstance(value, str):
+        return value
     return f"{value:,}" if isinstance(value, int) else f"{value:,.{digits}f}"
+
+
+def as_list_text(given: str | Iterable[object] | None) -> str:
+    """A setting such as "1,2", which a script may also give as a list."""
+    if given is None or isinstance(given, str):
+        return (given or "").strip()
+    return ",".join(map(str, given)) if isinstance(given, Iterable) else str(given)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..align.cell_areas import CellAreas
-from ..classes.presence import Presence
+from ..classes.selection import Selection
 from ..core.counting import run_heads
 from ..core.grid import Window
 from ..geometry.connected_components import connected_components, painted
@@ -41,9 +41,9 @@ class Site(NamedTuple):
     best: tuple[float, float, int, int]
 
 
-def agreement_planes(block: PairBlock, presence: Presence | None) -> list[np.ndarray]:
+def agreement_planes(block: PairBlock, presence: Selection | None) -> list[np.ndarray]:
     same, counted = match_planes(block, presence, gaps_count=False)
-    return [np.equal(*block.flags(*presence)) & counted if presence else same, counted]
+    return [np.equal(*block.flags(presence)) & counted if presence else same, counted]
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class HotspotCells:
     """Finds the hot cells of a block twice: to weigh its patches, and to draw the largest."""
 
     sums: WindowSums
-    presence: Presence | None
+    presence: Selection | None
     size: int
     threshold: float
     areas: CellAreas

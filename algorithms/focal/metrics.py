@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..classes.presence import Presence
+from ..classes.selection import Selection
 from ..metrics.crosstab import Kind, PairBlock
-from ..metrics.scores import overlap_fraction
+from ..metrics.scores import OVERLAP_FRACTIONS
 
 METRICS = ("precision", "recall", "f1", "match", "fss")
 OVERLAP_METRICS = METRICS[:3]
@@ -20,20 +20,20 @@ MAPPED_METRICS = METRICS[:4]
 Test = Callable[[Any], bool]
 
 
-def overlap_planes(
-    block: PairBlock, reference: Test, predicted: Test, gaps_count: bool
-) -> list[np.ndarray]:
+def overlap_planes(block: PairBlock, is_present: Test, gaps_count: bool) -> list[np.ndarray]:
     """Tables of the pairs present in both maps, in the reference, and in the prediction."""
     counted = _counted(block, gaps_count)
-    first, second = (flags & counted for flags in block.flags(reference, predicted))
+    first, second = (flags & counted for flags in block.flags(is_present))
     return [first & second, first, second]
 
 
-def match_planes(block: PairBlock, presence: Presence | None, gaps_count: bool) -> list[np.ndarray]:
+def match_planes(
+    block: PairBlock, presence: Selection | None, gaps_count: bool
+) -> list[np.ndarray]:
     """Tables of the pairs that match, and of those that count. A gap can only match absence."""
     equal = block.kinds == Kind.SAME
     if gaps_count and presence:
-        equal = equal | (block.kinds == Kind.UNPREDICTED) & ~block.flags(*presence)[0]
+        equal = equal | (block.kinds == Kind.UNPREDICTED) & ~block.flags(presence)[0]
     return [equal, _counted(block, gaps_count)]
 
 
@@ -45,7 +45,7 @@ def _fraction(
     metric: str, sums: np.ndarray, drop: bool
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Numerators, denominators, and an array that is 0 where a window has no value."""
-    top, bottom = sums if metric == "match" else overlap_fraction(metric, *sums)
+    top, bottom = sums if metric == "match" else OVERLAP_FRACTIONS[metric](*sums)
     return top, bottom, top if drop and metric != "match" else bottom
 
 

@@ -20,7 +20,7 @@ from ..core.language import tr
 from ..core.runner import Runner
 from ..metrics.crosstab import Kind, PairBlock
 from ..output.staging import require_space, unwritable
-from ..pipeline.block_pass import Rider
+from ..pipeline.block_pass import Block, Reducer, Stack, Task
 from .disk_array import DiskArray
 
 Planes = Callable[[PairBlock], list[np.ndarray]]
@@ -39,18 +39,24 @@ class Spooled:
         return PairBlock(np.load(self.path), self.reference, self.predicted)
 
 
-class Scratch:
+class Scratch(Reducer):
     """The blocks of one pass, in a temporary folder."""
 
     def __init__(self, folder: Path, grid: Grid, largest_window: int) -> None:
         self._folder, self._grid = folder, grid
         self.blocks: list[Spooled] = []
-        self.rider = Rider(partial(_spool, folder), lambda _, block: self.blocks.append(block))
         # Totals may wrap around: their differences are right while two windows' sums fit.
         most = min(largest_window, grid.height) * min(largest_window, grid.width)
         self._dtype = narrowest(2 * most + 1)
         size = grid.window.cells * (3 * self._dtype.itemsize + 3)
         require_space(folder, size, tr("The window sums in the temporary folder"))
+
+    def start(self, stack: Stack, runner: Runner) -> Task:
+        self.blocks = []
+        return partial(_spool, self._folder)
+
+    def reduce(self, window: Window, part: Spooled) -> None:
+        self.blocks.append(part)
 
     def sums(self, planes: Planes, count: int, masked: bool, runner: Runner) -> WindowSums:
         """Tables for `count` planes, in place of earlier ones. `masked` if any cell is outside."""
@@ -87,10 +93,11 @@ def scratch_for(grid: Grid, largest_window: int) -> Iterator[Scratch]:
         cleaning.join(0.3)
 
 
-def _spool(folder: Path, window: Window, block: PairBlock) -> Spooled:
+def _spool(folder: Path, block: Block) -> Spooled:
+    window, pair = block.window, block.pair()
     path = folder / f"{window.row}-{window.col}.npy"
-    np.save(path, block.codes)
-    return Spooled(window, path, block.reference, block.predicted)
+    np.save(path, pair.codes)
+    return Spooled(window, path, pair.reference, pair.predicted)
 
 
 def _local_sums(

@@ -54,7 +54,7 @@ class RasterFile:
         self.dtype = np.dtype(gdal_array.GDALTypeCodeToNumericTypeCode(band.DataType))
         if band.GetMetadata("IMAGE_STRUCTURE").get("PIXELTYPE") == "SIGNEDBYTE":
             self.dtype = np.dtype(np.int8)
-        self.nodata = band.GetNoDataValue() if source.use_nodata else None
+        self.nodata = band.GetNoDataValue() if source.uses_nodata_of(source.band) else None
         self.is_scaled = _scaling(band) != (1, 0)
         bands = [dataset.GetRasterBand(number + 1) for number in range(self.bands)]
         self.band_names: list[str] = [each.GetDescription() for each in bands]
@@ -107,13 +107,11 @@ class RasterFile:
             band = dataset.GetRasterBand(number)
             stored = self._pixels(band, window)
             planes.append(_scaled(stored, *_scaling(band)))
-            usual = self.source.nodata, self.source.use_nodata
-            spans, use_nodata = self.source.nodata_by_band.get(number, usual)
-            if use_nodata:
+            if self.source.uses_nodata_of(number):
                 tests.append(_differs(stored, band.GetNoDataValue()))
             if stored.dtype.kind == "f":
                 tests.append(stored == stored)
-            for span in spans:
+            for span in self.source.nodata_of(number):
                 tests.append(~span.covers(planes[-1]))
             if band.GetMaskFlags() in (0, gdal.GMF_PER_DATASET):
                 tests.append(self._pixels(band.GetMaskBand(), window) != 0)

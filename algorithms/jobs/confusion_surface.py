@@ -5,73 +5,78 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
-from ..align.pair import Pair, layers_of
-from ..classes.presence_rules import presence_note, presence_question, scores_of_presence
+from ..align.pair import Pair
+from ..classes.selection import ClassList
 from ..core.runner import Runner
 from ..io.paths import FilePath
-from ..measures.presence import PRESENCE
+from ..meaning.meaning import Purpose
 from ..metrics.class_surface import ClassSurface, merge_absent, styles_with_absent
-from ..metrics.confusion_matrix import ConfusionMatrix
 from ..metrics.surfaces import NODATA, presence_legend, presence_table
 from ..output.outputs import Outputs
-from ..pipeline.block_pass import tabulate
-from ..pipeline.checks import with_remarks
+from ..pipeline.checks import comparison_result
 from ..pipeline.comparison import Comparison
-from ..pipeline.pair_counts import PairCounts
+from ..pipeline.reducers import pair_painter
 from ..pipeline.result import Result
 
 
 def confusion_surface(
     pair: Pair,
     *,
-    present: str = "",
+    present: ClassList = "",
     output: FilePath | None = None,
     output_classes: FilePath | None = None,
     runner: Runner = Runner(),
 ) -> Result:
-    """The presence surface, the class surface, and the tables "matrix" and "classes".
+    """Map where two layers agree that something is present, and where only one shows it.
 
-    `present` lists classes, as in "1,2,90-95". Without it, all but 0 is present. Where neither map
-    has a class 0, the presence scores are `None` and `output` is the class surface too.
+    Parameters
+    ----------
+    pair : The two maps, and how to read them.
+    present : The classes that mean present, such as [1, 2] or "90-95". If none is named and the
+        maps do not make it plain, the presence scores are `None` and `output` is the class surface.
+    output : Where to write the presence surface: 0 both absent, 1 reference only, 2 prediction
+        only, 3 both present, 4 unpredicted.
+    output_classes : Where to write the class surface, which has a code for each pair of classes.
+    runner : Threads, progress and cancelling.
+
+    Returns
+    -------
+    Result : The presence scores, the counts of cells, and the tables "matrix" and "classes".
+
+    Examples
+    --------
+    >>> pair = Pair(Raster("survey.tif"), Raster("model.tif"))
+    >>> confusion_surface(pair, present=[1, 2], output="surface.tif").scores["f1"]
     """
     rasters = {"output": output, "output_classes": output_classes}
     with (
-        Outputs(layers_of(pair), runner, rasters) as outputs,
-        Comparison(pair, present) as comparison,
+        Outputs(pair.sources, runner, rasters) as outputs,
+        Comparison.of(pair, Purpose.PRESENCE, present) as comparison,
     ):
         split = 0.4 if any(rasters.values()) else 1
-        survey = PairCounts(comparison, runner.part(0, split))
-        survey.check_scorable()
-        presence = presence_question(survey)
-        merge = merge_absent(survey.matrix, presence)
-        class_styles = styles_with_absent(comparison.class_styles, merge[0])
-        matrix = ConfusionMatrix.of(
-            survey.crosstab.renamed(*merge), comparison.frame.areas.typical, class_styles
+        counts = comparison.count(runner.part(0, split))
+        presence, class_styles = counts.meaning.presence, counts.meaning.class_styles
+        merge = merge_absent(counts.matrix, presence)
+        matrix = counts.matrix_of(
+            counts.crosstab.renamed(merge, merge), styles_with_absent(class_styles, merge)
         )
-        surface = ClassSurface(matrix, merge, comparison.class_styles)
+        surface = ClassSurface(matrix, merge, class_styles)
 
-        scores = {
-            **(
-                scores_of_presence(survey.matrix, presence) if presence else dict.fromkeys(PRESENCE)
-            ),
-            **survey.counts,
-        }
         styles = dict.fromkeys(rasters, surface.legend)
         drawings: dict[str, Any] = dict.fromkeys(
             rasters, (surface.table, surface.dtype, surface.nodata)
         )
         if presence:
-            styles["output"] = presence_legend(scores)
+            styles["output"] = presence_legend(counts.matrix, presence)
             drawings["output"] = partial(presence_table, presence=presence), "uint8", NODATA
-        painters = [outputs.painter(name, comparison.stack, *drawings[name]) for name in rasters]
+        painters = [pair_painter(outputs, name, *drawings[name]) for name in rasters]
         if any(painters):
-            tabulate(comparison.stack, runner.part(split, 1), *painters)
+            comparison.stack.run(runner.part(split, 1), *painters)
         outputs.finish(styles)
 
+    scores = {**counts.matrix.presence_scores(presence), **counts.cells}
     tables: dict[str, Any] = {
         "matrix": partial(matrix.pair_table, surface.codes),
         "classes": matrix.scores_by_class,
     }
-    result = with_remarks(survey, scores, tables, styles)
-    (result.notes if presence else result.warnings).append(presence_note(survey, presence))
-    return result
+    return comparison_result(counts, scores, tables, styles)

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..align.frame import Frame
+from ..align.target import Target
 from ..align.zones import Zones, open_zones
 from ..classes.styles import Ramp
 from ..core import colors
@@ -24,6 +25,7 @@ from ..io.raster_source import Raster
 from ..io.source import Source
 from ..metrics.scores import ratio
 from ..output.outputs import Outputs
+from ..pipeline.provenance import provenance
 from ..pipeline.result import Result
 from ..segmentation.distances import Centres, SlicSettings, balance, cell_distances, segment_sums
 from ..segmentation.image import Image
@@ -70,9 +72,8 @@ def diagnose_supercells(
         writer = "output" in outputs and outputs.raster(
             "output", grid, block, "float32", np.nan, BANDS
         )
-        regions = outputs.enter_context(
-            closing(open_zones(segments, Frame(grid, raster.name, operations or {})))
-        )
+        target = Target(grid, raster.name, operations or {})
+        regions = outputs.enter_context(closing(open_zones(segments, target)))
         ids, shapes = regions.catalogue(runner.part(0, 0.25), outlines)
         reader = _Reader(image, regions, ids, settings)
 
@@ -127,6 +128,10 @@ def diagnose_supercells(
         },
         {"segment_metrics": table},
         {"output": diverging(band=4), "segment_metrics": diverging(field="balance")},
+        grid=grid,
+        provenance=provenance(
+            Frame(target), {"input": raster, "segments": segments}, vars(settings)
+        ),
     )
 
 

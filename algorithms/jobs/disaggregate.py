@@ -13,11 +13,12 @@ import numpy as np
 
 from ..align.frame import Frame
 from ..align.grid_choice import no_overlap
-from ..align.maps import RasterMap
+from ..align.raster_map import RasterLayer
+from ..align.target import Target
 from ..classes.styles import Legend, Swatch, complete_styles
 from ..classes.values import in_order, is_class
 from ..core.errors import InvalidSetting, NothingToScore, NotWhole
-from ..core.grid import Grid, Window
+from ..core.grid import Grid
 from ..core.language import tr
 from ..core.runner import Runner
 from ..io.crs import Operations
@@ -27,8 +28,10 @@ from ..io.raster_source import Raster
 from ..io.reader import RasterFile, holds
 from ..output.outputs import Outputs
 from ..output.raster_writer import driver_for
-from ..pipeline.block_pass import Stack, tabulate
+from ..pipeline.block_pass import Block, Stack
 from ..pipeline.checks import grid_notes
+from ..pipeline.provenance import provenance
+from ..pipeline.reducers import Painter, census
 from ..pipeline.result import Result
 
 
@@ -43,17 +46,33 @@ def disaggregate(
     operations: Operations | None = None,
     runner: Runner = Runner(),
 ) -> Result:
-    """Write `raster` on the grid of `reference`, or with each cell split `factor` times each way.
+    """Write a raster on another grid. Values, data type and colours are kept.
 
-    Values, data type and colours are kept. Cells beyond `area` are nodata.
+    Parameters
+    ----------
+    raster : The band to write.
+    output : Where to write it.
+    reference : A raster whose grid to take.
+    factor : Or how many times to split each cell, across and down.
+    area : Cells beyond it become nodata.
+    majority : Give a cell the commonest class of a finer raster, not the class at its centre.
+    operations : PROJ pipelines by source and target CRS.
+    runner : Threads, progress and cancelling.
+
+    Returns
+    -------
+    Result : The new `grid`, and the style "output".
+
+    Examples
+    --------
+    >>> disaggregate(Raster("model.tif"), factor=2, output="fine.tif").grid.width
     """
     with Outputs([raster, reference, area], runner, {"output": output}) as outputs:
-        layer = RasterMap(replace(raster, classes=None, empty=None))
-        frame = Frame.over(*_target(layer, reference, factor), operations or {}, area)
-        frame.lay(layer, majority)
-        stack = outputs.enter_context(Stack(frame, (layer,)))
-        if not layer.reaches_grid:
-            raise no_overlap(layer.name, frame.owner)
+        layer = RasterLayer(replace(raster, classes=None, empty=None))
+        frame = Frame.over(Target(*_target(layer, reference, factor), operations or {}), area)
+        stack = outputs.enter_context(Stack.of_one(frame, layer.on(frame.target, majority)))
+        if not stack.maps[0].reaches_grid:
+            raise no_overlap(layer.name, frame.target.owner)
 
         found = _census(stack, layer.name, runner.part(0, 0.3))
         classes = in_order(filter(is_class, found))
@@ -65,23 +84,22 @@ def disaggregate(
                     layer=layer.name,
                 )
             )
-        class_styles = complete_styles(classes, layer.class_styles)
+        class_styles = complete_styles(classes, layer.scheme.class_styles)
         styles = {"output": Legend(tuple(Swatch(cls, *class_styles[cls]) for cls in classes))}
         if "output" in outputs:
             # Given no nodata value, netCDF takes one of its own, which may be a class.
             needed = len(found) > len(classes) or driver_for(Path(output or "")) == "netCDF"
             dtype, nodata = _storage(layer.file, classes, needs_nodata=needed)
-            writer = outputs.raster("output", frame.grid, stack.block_shape(runner), dtype, nodata)
-            task = partial(_values, frame, layer, dtype, nodata)
-            for window, values in runner.part(0.3, 1).map(task, stack.blocks(runner)):
-                writer.write(window, values)
+            painter = Painter(outputs, "output", partial(_values, dtype, nodata), dtype, nodata)
+            stack.run(runner.part(0.3, 1), painter)
         outputs.finish(styles)
-    return Result(styles=styles, notes=grid_notes(frame)[:1])
+    record = provenance(frame, {"predicted": raster, "reference": reference, "area": area})
+    return Result(styles=styles, notes=grid_notes(frame)[:1], grid=frame.grid, provenance=record)
 
 
 def _census(stack: Stack, layer: str, runner: Runner) -> dict[Any, int]:
     try:
-        return tabulate(stack, runner).crosstab.totals(0)
+        return census(stack, runner).totals(0)
     except NotWhole:
         raise NotWhole(
             tr(
@@ -92,7 +110,7 @@ def _census(stack: Stack, layer: str, runner: Runner) -> dict[Any, int]:
         ) from None
 
 
-def _target(layer: RasterMap, reference: Raster | None, factor: int | None) -> tuple[Grid, str]:
+def _target(layer: RasterLayer, reference: Raster | None, factor: int | None) -> tuple[Grid, str]:
     if reference and not factor:
         with RasterFile(reference) as file:
             return file.grid, reference.name
@@ -129,10 +147,8 @@ def _storage(
     raise AssertionError("every class came from a type that holds it")
 
 
-def _values(
-    frame: Frame, layer: RasterMap, dtype: np.dtype, nodata: Any, window: Window
-) -> np.ndarray:
+def _values(dtype: np.dtype, nodata: Any, block: Block) -> np.ndarray:
     def stored(entry: Any) -> Any:
         return entry if is_class(entry) and holds(dtype, entry) else nodata or 0
 
-    return frame.read(window, layer)[0].each(stored, dtype)
+    return block.stored[0].each(stored, dtype)

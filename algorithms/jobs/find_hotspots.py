@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..align.pair import Pair
-from ..classes.presence_rules import presence_note, presence_question
+from ..classes.selection import ClassList
 from ..classes.styles import Marks
 from ..core import colors
 from ..core.errors import InvalidSetting
@@ -23,7 +23,7 @@ from ..geometry.wkb import point
 from ..io.crs import to_degrees
 from ..io.polygonize import Piece, join
 from ..metrics.confusion_matrix import SQUARE_METRES_PER_HECTARE
-from ..pipeline.checks import with_remarks
+from ..pipeline.checks import comparison_result
 from ..pipeline.comparison import Comparison
 from ..pipeline.pair_counts import PairCounts
 from ..pipeline.result import Result
@@ -32,7 +32,7 @@ from ..pipeline.result import Result
 def find_hotspots(
     pair: Pair,
     *,
-    present: str = "",
+    present: ClassList = "",
     window: int = 17,
     threshold: float = 0.5,
     count: int = 100,
@@ -47,15 +47,14 @@ def find_hotspots(
     if count < 1 or not 0 <= threshold <= 1:
         raise InvalidSetting(tr("Ask for at least one hotspot, with a threshold from 0 to 1."))
     with (
-        Comparison(pair, present.strip() or None) as comparison,
+        Comparison.of(pair, present=present) as comparison,
         scratch_for(comparison.grid, window) as scratch,
     ):
         grid = comparison.grid
-        survey = PairCounts(comparison, runner.part(0, 0.2), scratch.rider)
-        survey.check_scorable()
-        presence = presence_question(survey) if comparison.present else None
+        counts = comparison.count(runner.part(0, 0.2), scratch)
+        presence = counts.meaning.presence if comparison.reading.present else None
         planes = partial(agreement_planes, presence=presence)
-        sums = scratch.sums(planes, 2, survey.counts["cells_outside"] > 0, runner.part(0.2, 0.4))
+        sums = scratch.sums(planes, 2, counts.cells["cells_outside"] > 0, runner.part(0.2, 0.4))
         heat = HotspotCells(sums, presence, window, threshold, comparison.frame.areas, grid.window)
 
         finder = LargestComponents(grid.width)
@@ -76,24 +75,22 @@ def find_hotspots(
                 known = sites[rank].get(classes, site._replace(cells=0))
                 sites[rank][classes] = Site(known.cells + site.cells, min(known.best, site.best))
 
-    tables = _tables(survey, totals, sites, join(outlines, grid, runner.part(0.95, 1)))
+    tables = _tables(counts, totals, sites, join(outlines, grid, runner.part(0.95, 1)))
     styles = {
         "output": Marks(colors.RED, wash=0.35),
         "points": Marks(colors.RED, label_field="rank"),
     }
-    result = with_remarks(survey, {"count": len(sites)}, tables, styles)
-    if presence:
-        result.notes.append(presence_note(survey, presence))
-    return result
+    settings = {"window": window, "threshold": threshold, "count": count}
+    return comparison_result(counts, {"count": len(sites)}, tables, styles, settings)
 
 
 def _tables(
-    survey: PairCounts,
+    counts: PairCounts,
     totals: Totals,
     sites: list[dict[tuple[Any, Any], Site]],
     outlines: dict[int, bytes],
 ) -> dict[str, Any]:
-    grid, areas, matrix = survey.comparison.grid, survey.comparison.frame.areas, survey.matrix
+    grid, areas, matrix = counts.comparison.grid, counts.comparison.frame.areas, counts.matrix
     place = {cls: index for index, cls in enumerate(matrix.classes)}
     pairs = [
         max(found, key=lambda p: (found[p].cells, -place[p[0]], -place[p[1]])) for found in sites

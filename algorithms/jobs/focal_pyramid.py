@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..align.pair import Pair, layers_of
-from ..classes.presence import Presence
-from ..classes.presence_rules import presence_note, presence_question
+from ..align.pair import Pair
+from ..classes.selection import ClassList
 from ..classes.styles import Ramp
 from ..core.errors import InvalidSetting
 from ..core.language import tr
 from ..core.runner import Runner
 from ..core.table import Table, class_type
+from ..core.text import as_list_text
 from ..focal.levels import Levels
 from ..focal.metrics import (
     MAPPED_METRICS,
@@ -35,12 +35,12 @@ from ..focal.slices import Slice, Slices, window_title
 from ..focal.summed_area import Planes, scratch_for
 from ..focal.window_sizes import DEFAULT_SLICES, DEFAULT_WINDOWS, parse_windows
 from ..io.paths import FilePath
+from ..meaning.meaning import Purpose
 from ..metrics.crosstab import PairBlock
 from ..output.outputs import Outputs
-from ..pipeline.checks import with_remarks
+from ..pipeline.checks import comparison_result
 from ..pipeline.comparison import Comparison
 from ..pipeline.pair_counts import PairCounts
-from ..pipeline.provenance import provenance
 from ..pipeline.result import Result
 from ..report.pyramid import pyramid_report
 
@@ -53,8 +53,8 @@ class PyramidSettings:
     `tolerance` is how far a mean may move and still count as settled.
     """
 
-    windows: str = DEFAULT_WINDOWS
-    slices: str = DEFAULT_SLICES
+    windows: str | Sequence[int] = DEFAULT_WINDOWS
+    slices: str | Sequence[int] = DEFAULT_SLICES
     metrics: Sequence[str] = OVERLAP_METRICS
     per_class: bool = False
     clip_edges: bool = False
@@ -76,9 +76,10 @@ def focal_pyramid(
     pair: Pair,
     settings: PyramidSettings = PyramidSettings(),
     *,
-    present: str = "",
+    present: ClassList = "",
     rasters: Mapping[str, FilePath | None] | None = None,
     report: FilePath | None = None,
+    title: str = "",
     runner: Runner = Runner(),
 ) -> Result:
     """The table "levels" and the equilibrium. `rasters` has a path for any metric but "fss"."""
@@ -95,19 +96,17 @@ def focal_pyramid(
                 names=", ".join(METRICS),
             )
         )
-    with Outputs(layers_of(pair), runner, paths, {"report": report}) as outputs:
-        comparison = outputs.enter_context(Comparison(pair, present))
+    with Outputs(pair.sources, runner, paths, {"report": report}) as outputs:
+        comparison = outputs.enter_context(Comparison.of(pair, Purpose.PRESENCE, present))
         grid = comparison.grid
         largest = (max if settings.clip_edges else min)(grid.window.shape)
-        windows = parse_windows(settings.windows, DEFAULT_WINDOWS, largest)
-        slices = parse_windows(settings.slices, DEFAULT_SLICES, largest)
+        windows = parse_windows(as_list_text(settings.windows), DEFAULT_WINDOWS, largest)
+        slices = parse_windows(as_list_text(settings.slices), DEFAULT_SLICES, largest)
         outputs.require_space(grid, "float32", len(slices))
         scratch = outputs.enter_context(scratch_for(grid, max(windows + slices)))
 
-        survey = PairCounts(comparison, runner.part(0, 0.1), scratch.rider)
-        survey.check_scorable()
-        presence = presence_question(survey)
-        subjects = _subjects(survey, presence, settings, {*settings.metrics, *mapped})
+        counts = comparison.count(runner.part(0, 0.1), scratch)
+        subjects = _subjects(counts, settings, {*settings.metrics, *mapped})
         side = math.sqrt(comparison.frame.areas.typical)
         bands = [
             Slice(metric, size, s.cls, s.label)
@@ -121,9 +120,9 @@ def focal_pyramid(
         series: list[Series] = []
         for index, subject in enumerate(subjects):
             stage = runner.part(*(0.1 + 0.9 * (index + end) / len(subjects) for end in (0, 1)))
-            totals = _whole_map_sums(survey, subject.planes)
+            totals = _whole_map_sums(counts, subject.planes)
             sums = scratch.sums(
-                subject.planes, len(totals), survey.counts["cells_outside"] > 0, stage.part(0, 0.15)
+                subject.planes, len(totals), counts.cells["cells_outside"] > 0, stage.part(0, 0.15)
             )
             levels = Levels(sums, grid.window, settings.clip_edges, settings.drop_no_agreement)
             split = 0.55 if mapped or report else 1
@@ -134,13 +133,13 @@ def focal_pyramid(
 
         table = _levels_table(series, side)
         settled = equilibrium(series, windows, settings.tolerance)
-        result = with_remarks(
-            survey,
+        result = comparison_result(
+            counts,
             {"equilibrium": settled},
-            {"levels": lambda: table},
+            {"levels": table},
             dict.fromkeys(paths, Ramp()),
+            vars(settings),
         )
-        (result.notes if presence else result.warnings).append(presence_note(survey, presence))
         labels = {subject.cls: subject.label for subject in subjects}
         outputs.text(
             "report",
@@ -151,32 +150,26 @@ def focal_pyramid(
                 surfaces.pictures,
                 grid,
                 partial(window_title, cell_metres=side),
-                provenance(survey, vars(settings)),
+                title,
             ),
         )
         outputs.finish(result.styles)
     return result
 
 
-def _subjects(
-    survey: PairCounts, presence: Presence | None, settings: PyramidSettings, metrics: set[str]
-) -> list[Subject]:
-    gaps = settings.unpredicted_absent
+def _subjects(counts: PairCounts, settings: PyramidSettings, metrics: set[str]) -> list[Subject]:
+    presence, gaps = counts.meaning.presence, settings.unpredicted_absent
     overlap = [metric for metric in METRICS if metric in metrics and metric != "match"]
     subjects = []
     if overlap and presence and not settings.per_class:
-        planes = partial(
-            overlap_planes, reference=presence[0], predicted=presence[1], gaps_count=gaps
-        )
+        planes = partial(overlap_planes, is_present=presence, gaps_count=gaps)
         subjects.append(Subject(None, "", planes, overlap))
     elif overlap:
-        classes = survey.matrix.classes
-        for cls in [
-            c for c in classes if presence and any(side(c) for side in presence)
-        ] or classes:
+        classes = counts.matrix.classes
+        for cls in [c for c in classes if presence and presence(c)] or classes:
             test = partial(operator.eq, cls)
-            planes = partial(overlap_planes, reference=test, predicted=test, gaps_count=gaps)
-            subjects.append(Subject(cls, survey.matrix.class_styles[cls].label, planes, overlap))
+            planes = partial(overlap_planes, is_present=test, gaps_count=gaps)
+            subjects.append(Subject(cls, counts.matrix.class_styles[cls].label, planes, overlap))
     if "match" in metrics:
         subjects.append(
             Subject(None, "", partial(match_planes, presence=presence, gaps_count=gaps), ["match"])
@@ -184,8 +177,8 @@ def _subjects(
     return subjects
 
 
-def _whole_map_sums(survey: PairCounts, planes: Planes) -> np.ndarray:
-    crosstab = survey.crosstab
+def _whole_map_sums(counts: PairCounts, planes: Planes) -> np.ndarray:
+    crosstab = counts.crosstab
     tables = planes(PairBlock(np.zeros(0), crosstab.reference, crosstab.predicted))
     return np.array([crosstab.cells[table].sum() for table in tables]).reshape(-1, 1, 1)
 

@@ -6,6 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from ..align.frame import Frame
+from ..align.target import Target
 from ..classes.styles import Marks, Patches
 from ..core import colors
 from ..core.counting import count_keys, look_up, sum_by_key
@@ -21,6 +23,7 @@ from ..io.raster_source import Raster
 from ..io.reader import RasterFile
 from ..metrics.scores import ratio
 from ..output.outputs import Outputs
+from ..pipeline.provenance import provenance
 from ..pipeline.result import Result
 from ..segmentation.distances import SlicSettings, segment_sums
 from ..segmentation.image import Image
@@ -61,11 +64,16 @@ def make_supercells(
                 writer.write(window, ids[window.slices])
         tables = {}
         if polygons:
-            table = _polygons(image, ids, runner.part(0.7, 1))
-            tables["polygons"] = lambda: table
+            tables["polygons"] = _polygons(image, ids, runner.part(0.7, 1))
         outputs.finish({})
     return Result(
-        {"count": count}, tables, {"output": Patches(count), "polygons": Marks(colors.YELLOW)}
+        {"count": count},
+        tables,
+        {"output": Patches(count), "polygons": Marks(colors.YELLOW)},
+        grid=image.grid,
+        provenance=provenance(
+            Frame(Target(image.grid, raster.name)), {"input": raster}, vars(settings)
+        ),
     )
 
 

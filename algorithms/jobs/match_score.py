@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
 
-from ..align.pair import Pair, layers_of
-from ..classes.styles import Legend
+from ..align.pair import Pair
 from ..core.runner import Runner
 from ..io.paths import FilePath
-from ..metrics.scores import match_scores
 from ..metrics.surfaces import NODATA, match_legend, match_table
 from ..output.outputs import Outputs
-from ..pipeline.checks import with_remarks
+from ..pipeline.checks import comparison_result
 from ..pipeline.comparison import Comparison
-from ..pipeline.pair_counts import PairCounts
+from ..pipeline.reducers import pair_painter
 from ..pipeline.result import Result
 
 
@@ -25,29 +22,30 @@ def match_score(
     corrected: bool = False,
     runner: Runner = Runner(),
 ) -> Result:
-    """The share of equal cells, and a map: 0 differs, 1 same, 2 unpredicted (0 if `corrected`)."""
+    """The overall accuracy: the share of cells to which both maps give the same class.
+
+    Parameters
+    ----------
+    pair : The two maps, and how to read them.
+    output : Where to write the match map: 0 differs, 1 same, 2 unpredicted.
+    corrected : Draw unpredicted cells as 0.
+    runner : Threads, progress and cancelling.
+
+    Returns
+    -------
+    Result : The scores "match", "match_corrected" and "match_by_area", each from 0 to 1, and the
+        counts of cells.
+
+    Examples
+    --------
+    >>> match_score(Pair(Raster("survey.tif"), Raster("model.tif"))).scores["match"]
+    """
     with (
-        Outputs(layers_of(pair), runner, {"output": output}) as outputs,
-        Comparison(pair) as comparison,
+        Outputs(pair.sources, runner, {"output": output}) as outputs,
+        Comparison.of(pair) as comparison,
     ):
         table = partial(match_table, corrected=corrected)
-        survey = PairCounts(
-            comparison, runner, outputs.painter("output", comparison.stack, table, "uint8", NODATA)
-        )
-        survey.check_scorable()
-        scores = {**all_match_scores(survey), **survey.counts}
-        result = with_remarks(survey, scores, styles={"output": legend_of_match(survey, corrected)})
-        outputs.finish(result.styles)
-    return result
-
-
-def all_match_scores(survey: PairCounts) -> dict[str, Any]:
-    matrix = survey.matrix
-    margins = matrix.area_margins if survey.comparison.frame.areas.vary else matrix.margins
-    return {**match_scores(matrix.margins), "match_by_area": match_scores(margins)["match"]}
-
-
-def legend_of_match(survey: PairCounts, corrected: bool = False) -> Legend:
-    _, predicted, unpredicted = survey.counts.values()
-    same = int(survey.matrix.margins.agreeing.sum())
-    return match_legend(same, predicted - same, unpredicted, corrected)
+        counts = comparison.count(runner, pair_painter(outputs, "output", table, "uint8", NODATA))
+        styles = {"output": match_legend(counts.matrix, corrected)}
+        outputs.finish(styles)
+    return comparison_result(counts, {**counts.match_scores(), **counts.cells}, styles=styles)

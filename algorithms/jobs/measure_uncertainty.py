@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..align.frame import Frame
+from ..align.target import Target
+from ..classes.scheme import check_class_count
 from ..classes.styles import Ramp, Style, Swatch, complete_styles
 from ..classes.values import Class, combine_styles
 from ..core import colors
@@ -27,8 +30,7 @@ from ..io.source import Source
 from ..metrics.scores import ratio
 from ..metrics.surfaces import with_shares
 from ..output.outputs import Outputs
-from ..pipeline.block_pass import check_classes
-from ..pipeline.provenance import record
+from ..pipeline.provenance import provenance
 from ..pipeline.result import Result
 from ..pipeline.thumbnail import Sampler
 from ..report.uncertainty import PICTURED, uncertainty_report
@@ -57,6 +59,7 @@ def measure_uncertainty(
     output_entropy: FilePath | None = None,
     output_class: FilePath | None = None,
     report: FilePath | None = None,
+    title: str = "",
     runner: Runner = Runner(),
 ) -> Result:
     """The mean quadratic score, the table "classes" and, with a reference, the table "bins".
@@ -67,7 +70,7 @@ def measure_uncertainty(
     with Outputs([probabilities, reference, area], runner, rasters, {"report": report}) as outputs:
         bands = Probabilities(probabilities, classes, certain, runner.part(0, 0.1))
         file = outputs.enter_context(bands.file)
-        frame = Frame.over(file.grid, bands.name, operations or {}, area)
+        frame = Frame.over(Target(file.grid, bands.name, operations or {}), area)
         key = (
             outputs.enter_context(closing(ReferenceCheck(reference, bands, frame)))
             if reference
@@ -93,16 +96,16 @@ def measure_uncertainty(
             by_class += found.by_class
             if key and found.marking:
                 marking = found.marking.plus(marking) if marking else found.marking
-                check_classes(list(marking.found), key.layer)
+                check_class_count(list(marking.found), key.layer.name)
             for name, writer in writers.items():
                 writer.write(window, found.maps[name])
             for name, picture in pictures.items():
                 sampler.paste(picture, window, sampler.sample(window, found.maps[name]))
 
-        result = _result(bands, by_class, key, marking)
         inputs = {"probabilities": probabilities, "reference": reference, "area": area}
-        given = record(frame, inputs, {"classes": bands.classes, "certain": bands.certain})
-        outputs.text("report", lambda: uncertainty_report(result, pictures, grid, given))
+        given = provenance(frame, inputs, {"classes": bands.classes, "certain": bands.certain})
+        result = replace(_result(bands, by_class, key, marking), grid=grid, provenance=given)
+        outputs.text("report", lambda: uncertainty_report(result, pictures, grid, title))
         outputs.finish(result.styles)
     return result
 

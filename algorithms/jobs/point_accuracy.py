@@ -5,9 +5,11 @@ from __future__ import annotations
 from collections import Counter
 
 from ..align.frame import Frame
-from ..align.grid_choice import comparison_grid
-from ..align.maps import Features, PolygonMap, open_map
-from ..align.pair import Pair
+from ..align.grid_choice import choose_grid
+from ..align.layers import open_layer
+from ..align.pair import Legends, MapSettings
+from ..classes.scheme import FeatureScheme, LayerKind, check_class_count
+from ..classes.selection import ClassList
 from ..classes.values import Entry, Gap, is_class
 from ..core.errors import InvalidSetting, NothingToScore
 from ..core.language import tr
@@ -17,11 +19,16 @@ from ..io.paths import FilePath
 from ..io.point_source import Points
 from ..io.polygon_source import Polygons
 from ..io.source import Source
+from ..meaning.decision import decide
+from ..meaning.evidence import inside
+from ..meaning.meaning import Purpose
+from ..metrics.crosstab import Crosstab
 from ..output.outputs import Outputs
-from ..pipeline.block_pass import Stack, check_classes, tabulate
-from ..pipeline.checks import grid_notes, unlisted_note
-from ..pipeline.comparison import Settle, class_looks, shared_names
-from ..pipeline.provenance import record
+from ..pipeline.block_pass import Stack
+from ..pipeline.checks import grid_notes, idle_rows, unlisted_note
+from ..pipeline.comparison import reading_of
+from ..pipeline.provenance import provenance
+from ..pipeline.reducers import PolygonNotes, census
 from ..pipeline.result import Result
 from ..report.points import points_report
 from ..sampling.point_values import PointValues
@@ -34,7 +41,10 @@ def point_accuracy(
     *,
     area: Polygons | None = None,
     operations: Operations | None = None,
+    nodata: ClassList = "",
+    legends: Legends = Legends.BY_NAME,
     report: FilePath | None = None,
+    title: str = "",
     runner: Runner = Runner(),
 ) -> Result:
     """Area-adjusted accuracy with 95% intervals, and the tables "matrix" and "classes".
@@ -42,37 +52,52 @@ def point_accuracy(
     The estimates hold for a random sample, or one that is stratified by the map's classes.
     """
     with Outputs([predicted, points, area], runner, texts={"report": report}) as outputs:
-        truth, layer = Features(points, points.values), open_map(predicted)
-        check_classes(truth.entries, truth)
-        settle = Settle(shared_names(truth, layer))
-        alone = Pair(predicted, predicted, area, operations=operations or {})
-        frame = Frame(*comparison_grid(alone, layer, layer), alone.operations, area)
-        frame.lay(layer)
+        settings = MapSettings(area, operations=operations or {}, nodata=nodata, legends=legends)
+        reading = reading_of(settings, Purpose.CLASSES)
+        truth = FeatureScheme(
+            points.name,
+            LayerKind.POINTS,
+            points.class_styles,
+            points.values,
+            table=points.classes,
+            nodata=reading.nodata,
+        )
+        check_class_count(truth.entries, points.name)
+        layer = open_layer(predicted, reading.nodata)
+        unbounded = not layer.grid and is_class(layer.scheme.empty)
+        frame = Frame(choose_grid([layer], settings, unbounded), area)
 
-        visits, split = PointValues(points, frame), 0.5 if isinstance(layer, PolygonMap) else 1
-        with Stack(frame, (layer,)) as stack:
-            census, notes = tabulate(stack, runner.part(0, split), visits.rider)
-        if isinstance(layer, PolygonMap):
-            visits.refine(layer, runner.part(split, 1))
-        found = (truth.entries[code] for code in truth.codes)
-        counts = Counter(zip(map(settle, visits.entries.values()), map(settle, found)))
-        unbounded = isinstance(layer, PolygonMap) and is_class(layer.empty) and not area
-        warnings = [_bounds_taken(layer.name, counts)] if unbounded else []
+        visits, polygons = PointValues(points, frame.target), PolygonNotes()
+        split = 1 if layer.grid else 0.5
+        with Stack.of_one(frame, layer.on(frame.target)) as stack:
+            mapped = census(stack, runner.part(0, split), visits, polygons)
+        if not layer.grid:
+            visits.refine(0, layer, runner.part(split, 1))
+        pairs = list(zip((truth.entries[code] for code in truth.codes[:-1]), visits.entries[0]))
+        on_map = Crosstab.of_pairs(pair for pair in pairs if pair[1] is not Gap.OUTSIDE)
+        meaning = decide([truth, layer.scheme], reading, [on_map], {1: inside(mapped).totals(0)})
+        on_ground, on_layer = meaning.recodes
+        counts = Counter((on_layer(entry), on_ground(true)) for true, entry in pairs)
+        warnings = [_bounds_taken(layer.name, counts)] if unbounded and not area else []
         used, left_out = _usable(counts, points.name, layer.name)
 
-        class_styles = class_looks([layer, truth], settle.aliases, {})
-        sample = Sample.of(used, census.renamed(settle, settle), frame.areas.typical, class_styles)
-        notes += unlisted_note(layer.name, census.totals(0)) + unlisted_note(
-            points.name, truth.counts()
-        )
+        classes = mapped.renamed(on_layer, on_layer)
+        sample = Sample.of(used, classes, frame.areas.typical, meaning.class_styles)
         result = Result(
             {**sample.scores(), **left_out},
             {"matrix": sample.pair_table, "classes": sample.scores_by_class},
-            warnings=[*warnings, *sample.warnings()],
-            notes=[*grid_notes(frame), *notes],
+            warnings=[*warnings, *idle_rows([truth, layer.scheme]), *sample.warnings()],
+            notes=[
+                *meaning.notes,
+                *grid_notes(frame),
+                *polygons.notes(),
+                *unlisted_note(layer.name, mapped.totals(0)),
+                *unlisted_note(points.name, truth.counts()),
+            ],
+            grid=frame.grid,
+            provenance=provenance(frame, {"predicted": predicted, "points": points, "area": area}),
         )
-        inputs = {"predicted": predicted, "points": points, "area": area}
-        outputs.text("report", lambda: points_report(result, sample, record(frame, inputs, {})))
+        outputs.text("report", lambda: points_report(result, sample, title))
         outputs.finish({})
     return result
 

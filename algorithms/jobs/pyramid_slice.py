@@ -6,6 +6,8 @@ from functools import partial
 
 import numpy as np
 
+from ..align.frame import Frame
+from ..align.target import Target
 from ..classes.styles import Ramp
 from ..classes.values import Class, as_class
 from ..core.errors import InvalidSetting, UnsuitableInput
@@ -18,6 +20,7 @@ from ..io.paths import FilePath
 from ..io.raster_source import Raster
 from ..io.reader import RasterFile
 from ..output.outputs import Outputs
+from ..pipeline.provenance import provenance
 from ..pipeline.result import Result
 
 
@@ -42,7 +45,12 @@ def pyramid_slice(
             ):
                 writer.write(part, values)
         outputs.finish({})
-    return Result(styles={"output": Ramp(title=title)}, notes=[title])
+    record = provenance(
+        Frame(Target(file.grid, pyramid.name)), {"input": pyramid}, {"window": window}
+    )
+    return Result(
+        styles={"output": Ramp(title=title)}, notes=[title], grid=file.grid, provenance=record
+    )
 
 
 def _read(file: RasterFile, band: int, window: Window) -> np.ndarray:

@@ -2,36 +2,48 @@
 
 from __future__ import annotations
 
-from ..align.pair import Pair, layers_of
+from ..align.pair import Pair
 from ..core.runner import Runner
 from ..io.paths import FilePath
+from ..meaning.meaning import Purpose
 from ..metrics.surfaces import status_legend, status_table
 from ..output.outputs import Outputs
-from ..pipeline.checks import with_remarks
+from ..pipeline.checks import comparison_result
 from ..pipeline.comparison import Comparison
-from ..pipeline.pair_counts import PairCounts
+from ..pipeline.reducers import pair_painter
 from ..pipeline.result import Result
 
 
 def status_map(pair: Pair, *, output: FilePath | None = None, runner: Runner = Runner()) -> Result:
-    """Count the cells that are outside (0), predicted (1) and unpredicted (2), and map them."""
+    """Show how much of the reference a prediction covers.
+
+    Parameters
+    ----------
+    pair : The two maps, and how to read them.
+    output : Where to write the status map: 0 outside, 1 predicted, 2 unpredicted.
+    runner : Threads, progress and cancelling.
+
+    Returns
+    -------
+    Result : The counts of cells, "share_predicted" and "share_unpredicted".
+
+    Examples
+    --------
+    >>> status_map(Pair(Raster("survey.tif"), Raster("model.tif"))).scores["share_predicted"]
+    """
     with (
-        Outputs(layers_of(pair), runner, {"output": output}) as outputs,
-        Comparison(pair) as comparison,
+        Outputs(pair.sources, runner, {"output": output}) as outputs,
+        Comparison.of(pair, Purpose.COVERAGE) as comparison,
     ):
-        survey = PairCounts(
-            comparison,
-            runner,
-            outputs.painter("output", comparison.stack, status_table, "uint8", None),
-        )
-        outside, predicted, unpredicted = survey.counts.values()
-        scores = {
-            **survey.counts,
-            "share_predicted": predicted / (predicted + unpredicted),
-            "share_unpredicted": unpredicted / (predicted + unpredicted),
-        }
-        result = with_remarks(
-            survey, scores, styles={"output": status_legend(outside, predicted, unpredicted)}
-        )
-        outputs.finish(result.styles)
-    return result
+        painter = pair_painter(outputs, "output", status_table, "uint8", None)
+        counts = comparison.count(runner, painter)
+        styles = {"output": status_legend(counts.matrix, counts.cells["cells_outside"])}
+        outputs.finish(styles)
+    margins = counts.matrix.margins
+    predicted, unpredicted = margins.reference.sum(), margins.unpredicted.sum()
+    scores = {
+        **counts.cells,
+        "share_predicted": predicted / (predicted + unpredicted),
+        "share_unpredicted": unpredicted / (predicted + unpredicted),
+    }
+    return comparison_result(counts, scores, styles=styles)

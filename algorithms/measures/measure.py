@@ -11,3 +11,4 @@ class Measure(NamedTuple):
     title: str
     meaning: str
     why_null: str = ""
+    is_text: bool = False

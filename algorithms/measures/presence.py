@@ -21,7 +21,7 @@ PRESENCE = (
 
 
 def presence_measures() -> dict[str, Measure]:
-    no_question = tr("no class is named as present and neither map has a class 0")
+    no_question = tr("no class is named as present")
     none_predicted = tr("nothing is present in the prediction")
     none_in_reference = tr("nothing is present in the reference")
     none_at_all = tr("nothing is present in either map")

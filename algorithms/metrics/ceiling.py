@@ -12,8 +12,9 @@ from .crosstab import Kind, PairBlock, positions
 
 
 class Share(NamedTuple):
-    """What one block knows. `lost` counts the cells that even the best map would get wrong, in
-    coarse cells that lie wholly in the block. The arrays count classes in the other coarse cells.
+    """One block's part of the ceiling. `lost` counts the cells that even the best map would get
+    wrong, in coarse cells that lie wholly in the block. For the other coarse cells, at `rows` and
+    `cols`, `counts` has the shape (classes, coarse cells).
     """
 
     lost: int

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..classes.presence import Presence, Selection
+from ..classes.selection import Selection
 from ..classes.styles import Legend, Swatch
-from ..classes.values import Class, ClassStyle, ClassStyles, Entry, is_class
+from ..classes.values import ABSENT, Class, ClassStyle, ClassStyles, Entry, is_class
 from ..core import colors
 from ..core.counting import narrowest
 from ..core.language import tr
@@ -23,7 +23,7 @@ MOST_LISTED_PAIRS = 6
 
 @dataclass(frozen=True)
 class MergeAbsent:
-    """Turns the absent classes of one map into the class `absent`."""
+    """Turns all absent classes into the one class `absent`."""
 
     present: Selection | None
     absent: Class
@@ -34,14 +34,10 @@ class MergeAbsent:
         )
 
 
-def merge_absent(
-    matrix: ConfusionMatrix, presence: Presence | None
-) -> tuple[MergeAbsent, MergeAbsent]:
-    """For both maps. The absent class is 0, unless 0 is present."""
-    reference, predicted = presence or (None, None)
-    taken = presence and 0 in matrix.classes and any(side(0) for side in presence)
-    absent = tr("absent") if taken else 0
-    return MergeAbsent(reference, absent), MergeAbsent(predicted, absent)
+def merge_absent(matrix: ConfusionMatrix, presence: Selection | None) -> MergeAbsent:
+    """The absent class is 0, unless 0 is present."""
+    taken = presence and 0 in matrix.classes and presence(0)
+    return MergeAbsent(presence, ABSENT if taken else 0)
 
 
 def styles_with_absent(class_styles: ClassStyles, merge: MergeAbsent) -> ClassStyles:
@@ -57,22 +53,18 @@ class ClassSurface:
     prediction only; the pairs of different classes; and the unpredicted classes.
     """
 
-    def __init__(
-        self, matrix: ConfusionMatrix, merge: tuple[MergeAbsent, MergeAbsent], own: ClassStyles
-    ) -> None:
+    def __init__(self, matrix: ConfusionMatrix, merge: MergeAbsent, own: ClassStyles) -> None:
         """`matrix` has its absent classes merged, and `own` has the colours that the user chose."""
         self._classes, self._merge = matrix.classes, merge
         self.codes = np.zeros(matrix.cells.shape, np.int64)
-        rows: list[tuple[Swatch, int]] = []
+        rows: list[tuple[Swatch, float]] = []
         code = 0
-        for label, color, pairs in _groups(matrix, merge[0], own):
+        for label, color, pairs in _groups(matrix, merge, own):
             pairs = [pair for pair in pairs if matrix.cells[pair]]
             if pairs:
                 index = tuple(np.transpose(pairs))
                 self.codes[index] = np.arange(code, code + len(pairs))
-                rows.append(
-                    (Swatch(code, label, color, len(pairs)), int(matrix.cells[index].sum()))
-                )
+                rows.append((Swatch(code, label, color, len(pairs)), matrix.weights[index].sum()))
                 code += len(pairs)
         self.legend: Legend = with_shares(rows)
         self.dtype = narrowest(code + 1)
@@ -80,8 +72,8 @@ class ClassSurface:
 
     def table(self, block: PairBlock) -> np.ndarray:
         reference, predicted = (
-            positions([merge(entry) for entry in entries], self._classes)
-            for merge, entries in zip(self._merge, (block.reference, block.predicted))
+            positions([*map(self._merge, entries)], self._classes)
+            for entries in (block.reference, block.predicted)
         )
         codes = self.codes[reference.clip(max=len(self._classes) - 1)[:, None], predicted]
         return np.where(block.kinds == Kind.OUTSIDE, self.nodata, codes).astype(self.dtype)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -16,6 +17,8 @@ from ..core.counting import look_up, narrowest, tally
 
 
 class Kind(IntEnum):
+    """How the two maps stand to each other in a cell."""
+
     DIFFERS = 0
     SAME = 1
     UNPREDICTED = 2
@@ -26,6 +29,11 @@ def positions(entries: Sequence[Any], among: Sequence[Any]) -> np.ndarray:
     """The index of each entry in `among`, or `len(among)` for one that is not there."""
     index = {entry: place for place, entry in enumerate(among)}
     return np.array([index.get(entry, len(among)) for entry in entries], np.int64)
+
+
+def passing(entries: Sequence[Entry], test: Callable[[Any], bool]) -> np.ndarray:
+    """Which of the entries are classes that pass a test."""
+    return np.array([is_class(entry) and test(entry) for entry in entries], bool)
 
 
 def pair_codes(reference: Categorical, predicted: Categorical) -> np.ndarray:
@@ -49,20 +57,16 @@ class PairBlock:
     @cached_property
     def kinds(self) -> np.ndarray:
         """The `Kind` of each pair."""
-        known, predicted = self.flags(is_class, is_class)
+        known, predicted = self.flags(is_class)
         same = positions(self.reference, self.predicted)[:, None] == positions(
             self.predicted, self.predicted
         )
         kinds = np.where(predicted, same, Kind.UNPREDICTED)
         return np.where(known, kinds, Kind.OUTSIDE).astype(np.uint8)
 
-    def flags(
-        self, reference: Callable[[Any], bool], predicted: Callable[[Any], bool]
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """A column and a row that tell which classes of each side pass a test."""
-        column = np.array([is_class(e) and reference(e) for e in self.reference], bool)
-        row = np.array([is_class(e) and predicted(e) for e in self.predicted], bool)
-        return column[:, None], row[None, :]
+    def flags(self, test: Callable[[Any], bool]) -> tuple[np.ndarray, np.ndarray]:
+        """A column and a row that tell which classes of each map pass a test."""
+        return passing(self.reference, test)[:, None], passing(self.predicted, test)[None, :]
 
     def spread(self, table: np.ndarray) -> np.ndarray:
         """A table over (r, p), or a row or column of one, indexed by pair code."""
@@ -94,6 +98,16 @@ class Crosstab:
             cells[used],
             None if areas is None else areas.reshape(shape)[used],
         )
+
+    @classmethod
+    def of_pairs(cls, pairs: Iterable[tuple[Entry, Entry]]) -> Crosstab:
+        """The counts of some pairs of entries, such as those at sample points."""
+        counts = Counter(pairs)
+        rows, cols = (tuple(dict.fromkeys(pair[side] for pair in counts)) for side in (0, 1))
+        cells = np.zeros((len(rows), len(cols)), np.int64)
+        at = positions([r for r, _ in counts], rows), positions([c for _, c in counts], cols)
+        cells[at] = list(counts.values())
+        return cls(rows, cols, cells)
 
     def onto(self, reference: Sequence[Entry], predicted: Sequence[Entry]) -> Crosstab:
         """The same counts on other axes. Repeated entries add up, and missing ones drop out."""
@@ -131,3 +145,13 @@ class Crosstab:
             if cells:
                 totals[entry] = totals.get(entry, 0) + cells
         return totals
+
+    def sum_where(self, reference: Callable[[Any], bool], predicted: Callable[[Any], bool]) -> int:
+        """The cells whose two entries pass these tests."""
+        rows = np.array([*map(reference, self.reference)], bool)
+        cols = np.array([*map(predicted, self.predicted)], bool)
+        return int(self.cells[np.ix_(rows, cols)].sum())
+
+    def transposed(self) -> Crosstab:
+        areas = None if self.areas is None else self.areas.T
+        return Crosstab(self.predicted, self.reference, self.cells.T, areas)

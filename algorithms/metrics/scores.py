@@ -1,10 +1,12 @@
 """Scores as pure functions of counts. An undefined score is NaN, never 0.
 
-Counts may have leading axes, such as one for zones; scores then have them too.
+Counts may be cells or areas. They may have leading axes, such as one for zones, and then the
+scores have them too.
 """
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -64,41 +66,51 @@ def chance_scores(margins: Margins) -> dict[str, Any]:
 def disagreement_scores(cells: np.ndarray) -> dict[str, Any]:
     """Quantity, exchange and shift (Pontius and Santacruz 2014), which add up to 1 - match."""
     total, equal = cells.sum(), np.trace(cells)
-    quantity = np.abs(cells.sum(0) - cells.sum(1)).sum() // 2
+    quantity = np.abs(cells.sum(0) - cells.sum(1)).sum() / 2
     exchange = np.minimum(cells, cells.T).sum() - equal
     return {
         "quantity": ratio(quantity, total),
         "exchange": ratio(exchange, total),
-        "shift": ratio(total - equal - quantity - exchange, total),
+        "shift": ratio(max(total - equal - quantity - exchange, 0), total),
     }
 
 
-def overlap_fraction(metric: str, both: Any, reference: Any, predicted: Any) -> tuple[Any, Any]:
-    """The numerator and denominator of precision, recall or F1."""
-    if metric == "f1":
-        return 2 * both, reference + predicted
-    return both, predicted if metric == "precision" else reference
+# The numerator and denominator of each score of one class, from its cells in both maps, in the
+# reference and in the prediction.
+OVERLAP_FRACTIONS: dict[str, Callable[[Any, Any, Any], tuple[Any, Any]]] = {
+    "precision": lambda both, reference, predicted: (both, predicted),
+    "recall": lambda both, reference, predicted: (both, reference),
+    "f1": lambda both, reference, predicted: (2 * both, reference + predicted),
+    "iou": lambda both, reference, predicted: (both, reference + predicted - both),
+}
 
 
-def overlap_scores(both: Any, reference: Any, predicted: Any) -> dict[str, Any]:
-    """Precision, recall, F1 and IoU of a class that the maps give to this many cells."""
-    scores = {
-        metric: ratio(*overlap_fraction(metric, both, reference, predicted))
-        for metric in ("precision", "recall", "f1")
-    }
-    return {**scores, "iou": ratio(both, reference + predicted - both)}
+class Outcomes(NamedTuple):
+    """The two-by-two table of a presence question: true and false positives and negatives."""
+
+    tp: Any
+    fp: Any
+    fn: Any
+    tn: Any
+
+    @classmethod
+    def of_each_class(cls, margins: Margins) -> Outcomes:
+        """Each class against all the others."""
+        agreeing, reference, predicted, _ = margins
+        others = reference.sum(-1, keepdims=True) - reference
+        fp = predicted - agreeing
+        return cls(agreeing, fp, reference - agreeing, others - fp)
 
 
-def presence_scores(both: Any, reference: Any, predicted: Any, cells: Any) -> dict[str, Any]:
-    """The two-by-two table of one class against the rest, and its scores."""
-    neither = cells - reference - predicted + both
+def presence_scores(outcomes: Outcomes) -> dict[str, Any]:
+    """Precision, recall, F1, IoU, specificity, the false alarm ratio and the frequency bias."""
+    tp, fp, fn, tn = outcomes
     return {
-        "tp": both,
-        "fp": predicted - both,
-        "fn": reference - both,
-        "tn": neither,
-        **overlap_scores(both, reference, predicted),
-        "specificity": ratio(neither, cells - reference),
-        "false_alarm_ratio": ratio(predicted - both, predicted),
-        "frequency_bias": ratio(predicted, reference),
+        **{
+            name: ratio(*OVERLAP_FRACTIONS[name](tp, tp + fn, tp + fp))
+            for name in OVERLAP_FRACTIONS
+        },
+        "specificity": ratio(tn, tn + fp),
+        "false_alarm_ratio": ratio(fp, tp + fp),
+        "frequency_bias": ratio(tp + fp, tp + fn),
     }

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from ..classes.presence import Presence
+from ..classes.selection import Selection
 from ..classes.styles import Legend, Swatch
 from ..core import colors
 from ..core.language import tr
 from ..core.text import percent
+from .confusion_matrix import ConfusionMatrix
 from .crosstab import Kind, PairBlock
 
 NODATA = 255
@@ -26,14 +28,15 @@ def match_table(block: PairBlock, corrected: bool = False) -> np.ndarray:
     return np.array([0, 1, 0 if corrected else 2, NODATA], np.uint8)[block.kinds]
 
 
-def presence_table(block: PairBlock, presence: Presence) -> np.ndarray:
+def presence_table(block: PairBlock, presence: Selection) -> np.ndarray:
     """0 both absent, 1 reference only, 2 prediction only, 3 both present, 4 unpredicted."""
-    reference, predicted = block.flags(*presence)
+    reference, predicted = block.flags(presence)
     table = np.where(block.kinds == Kind.UNPREDICTED, 4, reference + 2 * predicted)
     return np.where(block.kinds == Kind.OUTSIDE, NODATA, table).astype(np.uint8)
 
 
-def status_legend(outside: int, predicted: int, unpredicted: int) -> Legend:
+def status_legend(matrix: ConfusionMatrix, outside: int) -> Legend:
+    predicted, unpredicted = matrix.margins.reference.sum(), matrix.margins.unpredicted.sum()
     scored = with_shares(
         [
             (Swatch(1, tr("Predicted"), colors.GREEN), predicted),
@@ -44,7 +47,9 @@ def status_legend(outside: int, predicted: int, unpredicted: int) -> Legend:
     return Legend((*scored.swatches, *beyond))
 
 
-def match_legend(same: int, differing: int, unpredicted: int, corrected: bool = False) -> Legend:
+def match_legend(matrix: ConfusionMatrix, corrected: bool = False) -> Legend:
+    agreeing, reference, _, gaps = matrix.margins
+    same, differing, unpredicted = agreeing.sum(), (reference - agreeing).sum(), gaps.sum()
     merged = unpredicted if corrected else 0
     differs = tr("Differs or unpredicted") if merged else tr("Differs")
     return with_shares(
@@ -56,8 +61,9 @@ def match_legend(same: int, differing: int, unpredicted: int, corrected: bool = 
     )
 
 
-def presence_legend(scores: Mapping[str, int]) -> Legend:
-    tp, fp, fn, tn, unpredicted = (scores[n] for n in ("tp", "fp", "fn", "tn", "cells_unpredicted"))
+def presence_legend(matrix: ConfusionMatrix, presence: Selection) -> Legend:
+    tp, fp, fn, tn = matrix.outcomes(presence)
+    unpredicted = matrix.margins.unpredicted.sum()
     return with_shares(
         [
             (Swatch(3, tr("Agree: both present (TP)"), colors.GREEN), tp),
@@ -69,7 +75,7 @@ def presence_legend(scores: Mapping[str, int]) -> Legend:
     )
 
 
-def with_shares(rows: Sequence[tuple[Swatch, int]]) -> Legend:
+def with_shares(rows: Sequence[tuple[Swatch, Any]]) -> Legend:
     """The swatches that have cells, each labelled with its share of them all."""
     total = sum(cells for _, cells in rows)
     return Legend(

@@ -5,14 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..classes.styles import Legend, Style
-from ..core.grid import Grid, Window
+from ..core.grid import Grid
 from ..core.language import tr
 from ..core.runner import Runner
 from ..io.paths import FilePath
@@ -20,8 +17,6 @@ from ..io.point_source import Points
 from ..io.raster_source import Raster
 from ..io.reader import RasterFile
 from ..io.source import Source
-from ..metrics.crosstab import PairBlock
-from ..pipeline.block_pass import Rider, Stack
 from .raster_writer import RasterWriter, driver_for, estimated_size
 from .staging import Staging, require_space, unwritable
 
@@ -67,6 +62,9 @@ class Outputs(ExitStack):
         nodata: float | None,
         bands: Sequence[str] = ("",),
     ) -> RasterWriter:
+        """A writer for the raster `name`. Asking again starts the raster anew."""
+        if name in self._writers:
+            self._writers.pop(name).__exit__()
         writer = RasterWriter(
             self._drafts[name],
             grid,
@@ -78,20 +76,6 @@ class Outputs(ExitStack):
         )
         self._writers[name] = self.enter_context(writer)
         return writer
-
-    def painter(
-        self,
-        name: str,
-        stack: Stack,
-        table: Callable[[PairBlock], np.ndarray],
-        dtype: Any,
-        nodata: float | None,
-    ) -> Rider | None:
-        """A rider that writes the map which `table` gives to each pair, if it was asked for."""
-        if name not in self:
-            return None
-        writer = self.raster(name, stack.frame.grid, stack.block_shape(self._runner), dtype, nodata)
-        return Rider(partial(_painted, table), writer.write)
 
     def text(self, name: str, render: Callable[[], str]) -> None:
         if name in self:
@@ -105,10 +89,6 @@ class Outputs(ExitStack):
             style = styles.get(name)
             writer.finish(style if isinstance(style, Legend) else None)
         self._runner.check()
-
-
-def _painted(table: Callable[[PairBlock], np.ndarray], _: Window, block: PairBlock) -> np.ndarray:
-    return block.paint(table(block))
 
 
 def files_read(inputs: Iterable[Source | Points | None]) -> list[str]:

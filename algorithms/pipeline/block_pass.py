@@ -1,48 +1,111 @@
-"""The one pass over the maps: count every block, and let others ride along."""
+"""The one pass: read aligned maps block by block, and hand each block to the reducers."""
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 
+from ..align.cell_areas import CellAreas
 from ..align.frame import Frame, block_shape
-from ..align.maps import Classified, Map, PolygonMap
+from ..align.maps import Map
 from ..classes.categorical import Categorical
-from ..classes.values import MOST_CLASSES, Entry, Gap, is_class, without_mark
-from ..core.counting import distinct
-from ..core.errors import LimitExceeded
+from ..classes.scheme import check_class_count
+from ..classes.values import MOST_CLASSES, Gap
 from ..core.grid import Window
-from ..core.language import tr
 from ..core.runner import Runner
-from ..metrics.crosstab import Crosstab, PairBlock, pair_codes
+from ..meaning.meaning import Meaning, Recode
+from ..metrics.crosstab import PairBlock, pair_codes
 
 
-class Rider(NamedTuple):
-    """More work on each block. `make` is pure and picklable; `take` gets its results in order."""
+@dataclass(frozen=True)
+class Block:
+    """The same cells of every map. Arrays cover `window` and `halo` more cells on each side.
 
-    make: Callable[[Window, PairBlock], Any]
-    take: Callable[[Window, Any], None]
+    `stored` has each map's own entries, and `maps` what they count as. The first map also shows
+    the cells that are outside or excluded; beyond the grid, all are outside.
+    """
+
+    window: Window
+    halo: int
+    stored: Sequence[Categorical]
+    meaning: Meaning
+    cell_areas: CellAreas
+    _pair_codes: dict[tuple[int, int], np.ndarray] = field(default_factory=dict)
+
+    @cached_property
+    def maps(self) -> list[Categorical]:
+        return [
+            replace(each, palette=tuple(map(recode, each.palette)))
+            for each, recode in zip(self.stored, self.meaning.recodes)
+        ]
+
+    @cached_property
+    def areas(self) -> np.ndarray | None:
+        """Square metres for each row or each cell of `window`; `None` if all cells are alike."""
+        return self.cell_areas.of(self.window)
+
+    def pair(self, first: int = 0, second: int = 1, stored: bool = False) -> PairBlock:
+        """Two of the maps as one array of pair codes."""
+        maps = self.stored if stored else self.maps
+        if (first, second) not in self._pair_codes:
+            self._pair_codes[first, second] = pair_codes(maps[first], maps[second])
+        return PairBlock(self._pair_codes[first, second], maps[first].palette, maps[second].palette)
+
+    def trimmed(self, halo: int) -> Block:
+        """The same block with a narrower halo."""
+        if halo == self.halo:
+            return self
+        kept = self.window.grown(halo).within(self.window.grown(self.halo)).slices
+        stored = [
+            replace(each, codes=np.ascontiguousarray(each.codes[kept])) for each in self.stored
+        ]
+        return Block(self.window, halo, stored, self.meaning, self.cell_areas)
+
+
+# The map step of a reducer. It runs on any thread or process, so it is pure and picklable.
+Task = Callable[[Block], Any]
+
+
+class Reducer(ABC):
+    """Work that is done on each block, and then added up. `halo` asks for cells around each."""
+
+    halo = 0
+
+    @abstractmethod
+    def start(self, stack: Stack, runner: Runner) -> Task:
+        """Forget any earlier pass, and give the task for each block of this one."""
+
+    @abstractmethod
+    def reduce(self, window: Window, part: Any) -> None:
+        """Take in what the task made of a block. Blocks come in reading order."""
 
 
 @dataclass(frozen=True)
 class Stack:
-    """One or two maps in a frame. `settle` gives the class that each map's entries count as."""
+    """Any number of maps in one frame, and what their classes mean. Leaving it closes them."""
 
     frame: Frame
-    maps: tuple[Map, ...]
-    settle: tuple[Callable[[Entry], Entry], Callable[[Entry], Entry]] = (without_mark, without_mark)
+    maps: Sequence[Map]
+    meaning: Meaning
     most_classes: int = MOST_CLASSES
+
+    @classmethod
+    def of_one(cls, frame: Frame, only: Map, most_classes: int = MOST_CLASSES) -> Stack:
+        """A lone map, whose classes mean just what they are."""
+        return cls(frame, [only], Meaning((Recode(),)), most_classes)
 
     def __enter__(self) -> Stack:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for part in (self.frame, *self.maps):
-            part.close()
+        self.frame.close()
+        for each in self.maps:
+            each.close()
 
     def block_shape(self, runner: Runner) -> tuple[int, int]:
         return block_shape(self.frame.grid, self.maps, runner)
@@ -50,88 +113,35 @@ class Stack:
     def blocks(self, runner: Runner) -> list[Window]:
         return self.frame.grid.window.blocks(*self.block_shape(runner))
 
+    def run(
+        self, runner: Runner, *reducers: Reducer | None, windows: Sequence[Window] | None = None
+    ) -> None:
+        """One pass over the whole grid, or over some `windows` of it."""
+        active = [reducer for reducer in reducers if reducer]
+        tasks = [(reducer.halo, reducer.start(self, runner)) for reducer in active]
+        self.frame.areas  # noqa: B018 - worked out once, before the frame goes to the workers
+        blocks = self.blocks(runner) if windows is None else windows
+        for window, parts in runner.map(partial(self._work, tasks), blocks):
+            for reducer, part in zip(active, parts):
+                reducer.reduce(window, part)
 
-class Tabulation(NamedTuple):
-    """Counts by the maps' own entries, before they are settled."""
+    def read(self, window: Window, halo: int = 0) -> Block:
+        wanted = window.grown(halo)
+        on_grid = wanted.intersection(self.frame.grid.window)
+        blocks = zip(self.frame.read(on_grid, self.maps), self.maps)
+        stored = [self._bounded(*each).padded(on_grid, wanted, Gap.OUTSIDE) for each in blocks]
+        return Block(window, halo, stored, self.meaning, self.frame.areas)
 
-    crosstab: Crosstab
-    notes: list[str]
+    def _work(self, tasks: Sequence[tuple[int, Task]], window: Window) -> list[Any]:
+        halos = {halo for halo, _ in tasks}
+        widest = self.read(window, max(halos))
+        blocks = {halo: widest.trimmed(halo) for halo in halos}
+        return [task(blocks[halo]) for halo, task in tasks]
 
-
-def tabulate(stack: Stack, runner: Runner, *riders: Rider | None) -> Tabulation:
-    aboard = [rider for rider in riders if rider]
-    stack.frame.areas  # noqa: B018 - worked out once, before the frame goes to the workers
-    task = partial(_count_block, stack, [rider.make for rider in aboard])
-    total = Crosstab((), (), np.zeros((0, 0), np.int64))
-    polygons = {
-        side: (layer, np.zeros(layer.source.count, bool), np.zeros(layer.source.count, bool))
-        for side, layer in enumerate(stack.maps)
-        if isinstance(layer, PolygonMap)
-    }
-    for window, (crosstab, features, extras) in runner.map(task, stack.blocks(runner)):
-        total += crosstab
-        for layer, entries in zip(stack.maps, (total.reference, total.predicted)):
-            check_classes(entries, layer, stack.most_classes)
-        for side, (_, covering, disputing) in polygons.items():
-            covering[features[side][0]] = disputing[features[side][1]] = True
-        for rider, extra in zip(aboard, extras):
-            rider.take(window, extra)
-    notes = [note for found in polygons.values() for note in _polygon_notes(stack.frame, *found)]
-    return Tabulation(total, notes)
-
-
-def _count_block(
-    stack: Stack, makers: Sequence[Callable[[Window, PairBlock], Any]], window: Window
-) -> tuple[Crosstab, list[Any], list[Any]]:
-    blocks = stack.frame.read(window, *stack.maps)
-    features = [block.features for block in blocks]
-    first, *second = (_bounded(*each, stack.most_classes) for each in zip(blocks, stack.maps))
-    codes = pair_codes(first, *second) if second else first.codes
-    raw = PairBlock(codes, first.palette, second[0].palette if second else (Gap.UNKNOWN,))
-    settled = PairBlock(
-        codes,
-        tuple(map(stack.settle[0], raw.reference)),
-        tuple(map(stack.settle[1], raw.predicted)),
-    )
-    crosstab = Crosstab.count(raw, stack.frame.areas.of(window))
-    return crosstab, features, [make(window, settled) for make in makers]
-
-
-def _bounded(block: Categorical, layer: Map, most: int) -> Categorical:
-    """The block with a palette small enough to be crossed with another."""
-    if len(block.palette) > most:
-        block = block.mapped(lambda entry: entry)
-        check_classes(block.palette, layer, most)
-    return block
-
-
-def check_classes(entries: Sequence[Entry], layer: Classified, most: int = MOST_CLASSES) -> None:
-    if len(entries) > most and len(set(filter(is_class, entries))) > most:
-        raise LimitExceeded(
-            tr(
-                "“{layer}” has more than {most:,} classes. If it holds measurements or ids, group "
-                "them with a class table, or choose another band or field.",
-                layer=layer.name,
-                most=most,
-            )
-        )
-
-
-def _polygon_notes(
-    frame: Frame, layer: PolygonMap, covering: np.ndarray, disputing: np.ndarray
-) -> list[str]:
-    near = distinct(layer.shapes.features_near(frame.grid.window))
-    missed, disputed = np.count_nonzero(~covering[near]), np.count_nonzero(disputing)
-    notes = {
-        tr(
-            "“{layer}”: {count:,} polygons overlap one of another class. The later feature wins.",
-            layer=layer.name,
-            count=disputed,
-        ): disputed,
-        tr(
-            "“{layer}”: {count:,} polygons cover no cell centre. Smaller cells would show them.",
-            layer=layer.name,
-            count=missed,
-        ): missed,
-    }
-    return [note for note, count in notes.items() if count]
+    def _bounded(self, block: Categorical, source: Map) -> Categorical:
+        """The block with a palette that is small enough to be crossed with another."""
+        if len(block.palette) <= self.most_classes:
+            return block
+        used = block.mapped(lambda entry: entry)
+        check_class_count(used.palette, source.name, self.most_classes)
+        return replace(used, features=block.features)

@@ -2,113 +2,174 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from ..align.frame import Frame
-from ..align.maps import RasterMap
+from ..classes.scheme import ClassScheme, LayerKind
 from ..classes.styles import Style
-from ..classes.values import SUSPECT_SHARE, Entry, Gap, Unlisted, as_value, in_order
+from ..classes.values import (
+    SUSPECT_SHARE,
+    Class,
+    ClassStyle,
+    ClassStyles,
+    Entry,
+    Unlisted,
+    as_value,
+    in_order,
+)
 from ..core.language import tr
-from ..core.table import Table
 from ..core.text import comma_list, percent
 from ..io.crs import describe
 from ..io.raster_source import Raster
 from ..io.source import Source
+from ..meaning.meaning import Purpose
+from ..meaning.names import class_names
+from ..metrics.scores import chance_scores
 from .pair_counts import PairCounts
-from .result import Result
+from .provenance import comparison_provenance
+from .result import LazyTable, Result
 
 
-def with_remarks(
-    survey: PairCounts,
+def comparison_result(
+    counts: PairCounts,
     scores: dict[str, Any],
-    tables: Mapping[str, Callable[[], Table]] | None = None,
+    tables: Mapping[str, LazyTable] | None = None,
     styles: Mapping[str, Style] | None = None,
+    settings: Mapping[str, Any] | None = None,
 ) -> Result:
-    checks = _idle_rows, _missing_classes, _renumbered_classes, _lone_class, _same_layer
-    warnings = [warning for check in checks for warning in check(survey)]
-    notes = [*grid_notes(survey.comparison.frame), survey.outside_note(), *survey.polygon_notes]
-    for layer, entries in zip(survey.maps, survey.entries):
-        notes += unlisted_note(layer.name, entries)
-        if survey.comparison.pair.majority and not isinstance(layer, RasterMap):
-            notes.append(
-                tr(
-                    "Majority is for rasters, so “{layer}” is read at cell centres.",
-                    layer=layer.name,
-                )
-            )
-    return Result(scores, tables or {}, styles or {}, warnings, notes)
+    """A result with its warnings, notes and provenance. `settings` are the job's own."""
+    return Result(
+        scores,
+        tables or {},
+        styles or {},
+        list(comparison_warnings(counts)),
+        list(comparison_notes(counts)),
+        counts.comparison.grid,
+        comparison_provenance(counts, settings or {}),
+    )
 
 
-def _idle_rows(survey: PairCounts) -> Iterator[str]:
-    """A mistyped number or range reads as a text, and then matches nothing."""
-    texts = survey.maps[0].texts | survey.maps[1].texts  # One table may serve both maps.
-    for layer in survey.maps:
-        rules = layer.table.rules if layer.table and layer.has_numbers else ()
-        if idle := [r.text for r in rules if isinstance(r.pattern, str) and r.pattern not in texts]:
+def comparison_warnings(counts: PairCounts) -> Iterator[str]:
+    purpose = counts.comparison.reading.purpose
+    if purpose.scores:
+        yield from _no_better_than_chance(counts)
+    yield from idle_rows(counts.schemes)
+    if purpose is not Purpose.LEGENDS and not counts.meaning.is_reduced:
+        yield from _missing_classes(counts)
+        yield from _renumbered_classes(counts)
+    yield from _same_layer(counts)
+    if purpose is Purpose.PRESENCE and not counts.meaning.has_presence:
+        yield tr(
+            "No class is named as present, and the maps do not make plain which are. They are "
+            "compared class by class, and presence scores are null."
+        )
+
+
+def comparison_notes(counts: PairCounts) -> Iterator[str]:
+    comparison = counts.comparison
+    yield from counts.meaning.notes
+    yield from grid_notes(comparison.frame)
+    if comparison.by_area:
+        yield tr("Cells differ in size, so the scores weigh each cell by its area.")
+    elif comparison.frame.areas.vary:
+        yield tr("The scores count cells, whatever their area.")
+    yield counts.outside_note()
+    yield from counts.polygon_notes
+    for scheme, entries in zip(counts.schemes, counts.entries):
+        yield from unlisted_note(scheme.name, entries)
+        if comparison.settings.majority and scheme.kind is not LayerKind.RASTER:
             yield tr(
-                "These rows of the class table of “{layer}” are no number, range or class name, "
-                "and so match nothing: {rows}. Write ranges as 1..5 or >=5.",
-                layer=layer.name,
+                "Majority is for rasters, so “{layer}” is read at cell centres.", layer=scheme.name
+            )
+
+
+def idle_rows(schemes: Sequence[ClassScheme]) -> Iterator[str]:
+    """A mistyped number, range or name reads as a text, and then matches nothing."""
+    texts = set().union(*(scheme.texts for scheme in schemes))  # One table may serve all maps.
+    for scheme in schemes:
+        rules = scheme.table.rules if scheme.table else ()
+        idle = [
+            rule.text
+            for rule in rules
+            if isinstance(rule.pattern, str)
+            and texts.isdisjoint([rule.pattern, as_value(rule.text)])
+        ]
+        if idle:
+            problem = tr(
+                "These rows of the class table of “{layer}” are no number, range or class name "
+                "there, and so match nothing: {rows}.",
+                layer=scheme.name,
                 rows=comma_list(idle),
             )
+            remedy = (
+                tr("Write ranges as 1..5 or >=5.")
+                if scheme.has_numbers
+                else tr("Check their spelling.")
+            )
+            yield f"{problem} {remedy}"
 
 
-def _missing_classes(survey: PairCounts) -> Iterator[str]:
-    for side, layer in enumerate(survey.maps):
-        classes, found = survey.classes(side), survey.found[side]
+def _no_better_than_chance(counts: PairCounts) -> Iterator[str]:
+    kappa = chance_scores(counts.matrix.margins)["kappa"]
+    if kappa < 1e-12:
+        yield tr(
+            "“{predicted}” agrees with “{reference}” no better than chance (kappa {kappa:.2f}). "
+            "Check their CRSs and legends.",
+            reference=counts.schemes[0].name,
+            predicted=counts.schemes[1].name,
+            kappa=round(kappa, 2) or 0,
+        )
+
+
+def _missing_classes(counts: PairCounts) -> Iterator[str]:
+    labels = counts.meaning.class_styles
+    for side, scheme in enumerate(counts.schemes):
+        classes, found = counts.classes(side), counts.found[side]
         total = sum(found[cls] for cls in classes)
         missing = [
-            f"{survey.titled(cls, side)} ({percent(found[cls] / total)})"
+            f"{_titled(cls, labels)} ({percent(found[cls] / total)})"
             for cls in classes
-            if found[cls] > SUSPECT_SHARE * total and cls not in survey.found[1 - side]
+            if found[cls] > SUSPECT_SHARE * total and cls not in counts.found[1 - side]
         ]
-        if missing and survey.classes(1 - side) and not survey.comparison.is_reduced:
+        if missing and counts.classes(1 - side):
             yield tr(
                 "These classes of “{layer}” never occur in “{other}”: {classes}. If the two "
-                "legends differ, align them with class tables.",
-                layer=layer.name,
-                other=survey.maps[1 - side].name,
+                "legends differ, pair them with the tool “Match legends”.",
+                layer=scheme.name,
+                other=counts.schemes[1 - side].name,
                 classes=comma_list(missing),
             )
 
 
-def _renumbered_classes(survey: PairCounts) -> Iterator[str]:
+def _titled(cls: Class, styles: ClassStyles) -> str:
+    label = styles.get(cls, ClassStyle()).label
+    return f"{cls} “{label}”" if label and as_value(label) != cls else str(cls)
+
+
+def _renumbered_classes(counts: PairCounts) -> Iterator[str]:
+    """Names are overruled by a class table, and by taking the codes as they are."""
+    names = class_names(counts.schemes, [recode.aliases for recode in counts.recodes])
     first, second = (
-        {
-            as_value(layer.class_styles[cls].label): cls
-            for cls in survey.classes(side)
-            if cls in layer.class_styles
-        }
-        for side, layer in enumerate(survey.maps)
+        {names[side][cls][0]: cls for cls in counts.classes(side) if cls in names[side]}
+        for side in (0, 1)
     )
-    moved = [name for name, cls in first.items() if name and second.get(name, cls) != cls]
+    moved = [name for name, cls in first.items() if second.get(name, cls) != cls]
     if moved:
         yield tr(
-            "The two maps give the same names to different classes: {names}. Classes are compared "
-            "by their codes, so align them with class tables.",
+            "The two maps give the same names to different classes: {names}. Your settings or "
+            "class tables have them compared by their codes.",
             names=comma_list(f"{name} ({first[name]}, {second[name]})" for name in moved),
         )
 
 
-def _lone_class(survey: PairCounts) -> Iterator[str]:
-    for side, layer in enumerate(survey.maps):
-        has_nodata = isinstance(layer, RasterMap) and Gap.EMPTY in survey.found[side]
-        if has_nodata and len(survey.classes(side)) == 1:
-            yield tr(
-                "“{layer}” has one class and empty cells, which are not scored as a class. If "
-                "they mean absent, say which class they stand for.",
-                layer=layer.name,
-            )
-
-
-def _same_layer(survey: PairCounts) -> Iterator[str]:
+def _same_layer(counts: PairCounts) -> Iterator[str]:
     """A dialog opens with one layer in both places."""
-    reference, predicted = (layer.source for layer in survey.maps)
-    if _reading(reference) == _reading(predicted):
+    sources = counts.comparison.sources
+    if counts.side and _reading(sources[0]) == _reading(sources[counts.side]):
         yield tr(
             "“{layer}” is compared with itself. Choose another layer as one of the maps.",
-            layer=reference.name,
+            layer=sources[0].name,
         )
 
 
@@ -123,7 +184,7 @@ def grid_notes(frame: Frame) -> list[str]:
         tr(
             "The grid is that of “{owner}”: {width:,} × {height:,} cells of {across:.6g} × "
             "{down:.6g} map units, in {crs}.",
-            owner=frame.owner,
+            owner=frame.target.owner,
             width=grid.width,
             height=grid.height,
             across=grid.cell_size[0],

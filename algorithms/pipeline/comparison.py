@@ -1,73 +1,65 @@
-"""Two maps made ready to compare: on one grid, and with one set of classes."""
+"""Maps made ready to compare: on one grid, and with one meaning for their classes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
 
 from ..align.frame import Frame
-from ..align.grid_choice import comparison_grid, no_overlap, no_polygons
-from ..align.maps import Classified, Map, PolygonMap, open_map
-from ..align.pair import Pair
-from ..classes.presence import Presence, Selection, check_readings, parse_present
-from ..classes.values import (
-    Class,
-    ClassStyle,
-    ClassStyles,
-    Entry,
-    Gap,
-    combine_styles,
-    in_order,
-    is_class,
-    without_mark,
-)
-from ..core.colors import GREEN, WHITE
-from ..core.language import tr
-from .block_pass import Stack
+from ..align.grid_choice import choose_grid, no_overlap
+from ..align.layers import open_layer
+from ..align.maps import Layer
+from ..align.pair import Legends, MapSettings, Pair, Weight
+from ..classes.selection import ClassList
+from ..classes.values import is_class
+from ..core.errors import Question
+from ..core.grid import Window
+from ..core.runner import Runner
+from ..core.text import as_list_text
+from ..io.source import Source
+from ..meaning.decision import decide, first_guess, may_take_gaps_as_absent
+from ..meaning.empty_rules import has_open_gaps
+from ..meaning.meaning import Purpose, Reading
+from ..metrics.crosstab import Crosstab
+from .block_pass import Reducer, Stack
+from .pair_counts import PairCounts
+from .reducers import CrossTabulation, PolygonNotes
 
-
-@dataclass(frozen=True)
-class Settle:
-    """What an entry of one map counts as. With `reduce`, that is 1 for present and 0 for absent."""
-
-    aliases: Mapping[Any, Class] = field(default_factory=dict)
-    reduce: Selection | None = None
-
-    def named(self, entry: Entry) -> Entry:
-        return self.aliases.get(without_mark(entry), without_mark(entry))
-
-    def __call__(self, entry: Entry) -> Entry:
-        cls: Any = self.named(entry)
-        return int(self.reduce(cls)) if self.reduce and is_class(cls) else cls
+# Scores go by area once the largest cell is over this many times the smallest.
+MOST_CELL_SPREAD = 1.1
+# A large grid's meaning is first guessed from this many small windows, down and across.
+_GLIMPSES, _GLIMPSE_SHAPE = 3, (16, 256)
 
 
 class Comparison:
-    """`present` is `None` for a job that compares class by class. For a presence job it lists the
-    present classes, or is blank for the default.
-    """
+    """A reference and any number of other maps, laid on one grid. Leaving it closes them."""
 
-    def __init__(self, pair: Pair, present: str | None = None) -> None:
-        self.pair, self.present = pair, present and present.strip()
-        self.reference, self.predicted = maps = open_map(pair.reference), open_map(pair.predicted)
-        aliases = shared_names(*maps)
-        self.asked = self._asked_presence(aliases)
-        for layer, selection in zip(maps, self.asked):
-            if present is not None and isinstance(layer, PolygonMap):
-                _take_gaps_as_absent(layer, selection, aliases)
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        settings: MapSettings,
+        purpose: Purpose = Purpose.CLASSES,
+        present: ClassList = "",
+    ) -> None:
+        self.sources, self.settings = sources, settings
+        self.reading = reading_of(settings, purpose, present)
+        self.layers = [open_layer(source, self.reading.nodata) for source in sources]
+        self.schemes = [layer.scheme for layer in self.layers]
+        meaning = first_guess(self.schemes, self.reading)
+        self._gaps_may_count = may_take_gaps_as_absent(self.schemes, self.reading)
 
-        # Against bare outlines, all that the other map can be asked is present or absent.
-        self.is_reduced = present is not None and any(map(is_outline, maps))
-        self.settle = tuple(Settle(aliases, s if self.is_reduced else None) for s in self.asked)
-        self.presence = Presence(Selection(), Selection()) if self.is_reduced else self.asked
-        self.class_styles = self._class_styles(aliases)
-
-        self.grid, owner = comparison_grid(pair, *maps)
-        self.frame = Frame(self.grid, owner, pair.operations, pair.area, pair.exclude)
-        for layer in maps:
-            self.frame.lay(layer, pair.majority)
+        target = choose_grid(self.layers, settings, self._is_unbounded(self.layers[0]))
+        self.frame, self.grid = Frame(target, settings.area, settings.exclude), target.grid
+        self.maps = [layer.on(target, settings.majority) for layer in self.layers]
         self._check_overlap()
-        self.stack = Stack(self.frame, maps, self.settle)  # type: ignore[arg-type]
+        self.stack = Stack(self.frame, self.maps, meaning)
+
+    @classmethod
+    def of(
+        cls, pair: Pair, purpose: Purpose = Purpose.CLASSES, present: ClassList = ""
+    ) -> Comparison:
+        return cls([pair.reference, pair.predicted], pair, purpose, present)
 
     def __enter__(self) -> Comparison:
         return self
@@ -75,83 +67,71 @@ class Comparison:
     def __exit__(self, *failure: object) -> None:
         self.stack.__exit__(*failure)
 
-    def _asked_presence(self, aliases: Mapping[Any, Class]) -> Presence:
-        own = [
-            {aliases.get(value, value): names for value, names in layer.names.items()}
-            for layer in (self.reference, self.predicted)
-        ]
-        known = (name for names in own for each in names.values() for name in each)
-        patterns = parse_present(self.present or "", known)
-        for names in own:
-            check_readings(patterns, names)
-        # A map borrows the other's name for a class that it has not named itself.
-        return Presence(
-            *(
-                Selection((1,))
-                if is_outline(layer)
-                else Selection(patterns, {**own[1 - side], **own[side]})
-                for side, layer in enumerate((self.reference, self.predicted))
-            )
-        )
+    @property
+    def by_area(self) -> bool:
+        """Whether scores are shares of area, and not of cells."""
+        areas, weight = self.frame.areas, self.settings.weight
+        automatic = weight == Weight.AUTOMATIC and areas.spread > MOST_CELL_SPREAD
+        return areas.vary and (automatic or weight == Weight.AREA)
 
-    def _class_styles(self, aliases: Mapping[Any, Class]) -> ClassStyles:
-        maps = self.reference, self.predicted
-        bare = {0: ClassStyle(tr("Absent"), WHITE), 1: ClassStyle(tr("Present"), GREEN)}
-        if self.is_reduced:
-            return bare
-        return class_looks(maps, aliases, bare if any(map(is_outline, maps)) else {})
+    def count(self, runner: Runner, *reducers: Reducer | None) -> PairCounts:
+        """`count_each`, for two maps."""
+        return self.count_each(runner, *reducers)[0]
+
+    def count_each(self, runner: Runner, *reducers: Reducer | None) -> list[PairCounts]:
+        """Cross the reference with each other map in one pass, which the `reducers` share.
+
+        The counts settle what the classes mean, and `stack` has that meaning from then on. In the
+        rare case that the reducers worked with another, they run again.
+        """
+        if any(reducers) and (self.reading.present or self._gaps_may_count):
+            self._guess_from_glimpses(runner.part(0, 0))
+        guess, counting, polygons = self.stack.meaning, CrossTabulation(), PolygonNotes()
+        self.stack.run(runner, counting, polygons, *reducers)
+        self._settle(counting.crosstabs)
+        notes = list(polygons.notes())
+        counts = [
+            PairCounts(self, side, crosstab, notes)
+            for side, crosstab in enumerate(counting.crosstabs, min(1, len(self.maps) - 1))
+        ]
+        if any(reducers) and not self.stack.meaning.reads_cells_as(guess):
+            self.stack.run(runner.part(1, 1), *reducers)
+        return counts
+
+    def _settle(self, crosstabs: Sequence[Crosstab]) -> None:
+        self.stack = replace(self.stack, meaning=decide(self.schemes, self.reading, crosstabs))
+
+    def _guess_from_glimpses(self, runner: Runner) -> None:
+        """The cells may well overrule the legends here, and a good guess saves a second pass."""
+        whole = self.grid.window
+        if whole.cells > runner.block_cells:
+            places = [(index + 1) / (_GLIMPSES + 1) for index in range(_GLIMPSES)]
+            windows = [
+                Window(int(down * whole.height), int(across * whole.width), *_GLIMPSE_SHAPE)
+                for down in places
+                for across in places
+            ]
+            counting = CrossTabulation()
+            self.stack.run(runner, counting, windows=[w.intersection(whole) for w in windows])
+            with suppress(Question):  # All cells may well settle what these few do not.
+                self._settle(counting.crosstabs)
+
+    def _is_unbounded(self, layer: Layer) -> bool:
+        """Polygons whose gaps are a class say something about every place."""
+        may_count = self._gaps_may_count and has_open_gaps(layer.scheme)
+        return not layer.grid and (is_class(layer.scheme.empty) or may_count)
 
     def _check_overlap(self) -> None:
-        for layer in (self.reference, self.predicted):
-            if isinstance(layer, PolygonMap) and not layer.source.rings.x.size:
-                raise no_polygons(layer.name)
-        if self.reference.reaches_grid and self.predicted.reaches_grid:
-            return
-        if not self.pair.area:
-            raise no_overlap(self.reference.name, self.predicted.name)
-        for layer in (self.reference, self.predicted):
+        area = self.settings.area
+        for side, (layer, laid) in enumerate(zip(self.layers, self.maps)):
             # In a study area, outlines that lie elsewhere say that nothing is present here.
-            if not layer.reaches_grid and not (
-                isinstance(layer, PolygonMap) and is_class(layer.empty)
-            ):
-                raise no_overlap(layer.name, self.pair.area.name)
+            if laid.reaches_grid or (area and self._is_unbounded(layer)):
+                continue
+            if area:
+                raise no_overlap(layer.name, area.name)
+            raise no_overlap(self.layers[0].name, self.layers[side or -1].name)
 
 
-def is_outline(layer: Map) -> bool:
-    return isinstance(layer, PolygonMap) and layer.is_presence
-
-
-def shared_names(first: Classified, second: Classified) -> dict[Any, Class]:
-    """Where one map's text class is the name of classes in the other, one class for them all."""
-    aliases: dict[Any, Class] = {}
-    for texts, named in ((first, second), (second, first)):
-        wanted = {
-            cls for cls in texts.known_classes() - named.known_classes() if isinstance(cls, str)
-        }
-        for value in in_order(named.names):
-            for name in wanted.intersection(named.names[value]):
-                if value not in aliases:
-                    aliases[value] = aliases.setdefault(name, value)
-    return aliases
-
-
-def class_looks(
-    layers: Iterable[Classified], aliases: Mapping[Any, Class], last: ClassStyles
-) -> ClassStyles:
-    """Class tables first, and then the layers' own styles and attribute tables."""
-    layers = list(layers)
-    sources = [
-        *(layer.table.class_styles for layer in layers if layer.table),
-        *(layer.class_styles for layer in layers),
-    ]
-    renamed = (
-        {aliases.get(cls, cls): style for cls, style in source.items()} for source in sources
-    )
-    return combine_styles(*renamed, last)
-
-
-def _take_gaps_as_absent(
-    layer: PolygonMap, present: Selection, aliases: Mapping[Any, Class]
-) -> None:
-    if layer.empty is Gap.EMPTY and all(present(aliases.get(c, c)) for c in layer.known_classes()):
-        layer.empty = tr("absent") if present(0) else 0
+def reading_of(settings: MapSettings, purpose: Purpose, present: ClassList = "") -> Reading:
+    by_code = settings.legends == Legends.BY_CODE
+    return Reading(purpose, as_list_text(present), as_list_text(settings.nodata), by_code)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Mapping
 from typing import Any
 
 from ..align.frame import Frame
@@ -17,38 +18,50 @@ from ..io.source import Source
 from .pair_counts import PairCounts
 
 
-def provenance(survey: PairCounts, more_settings: dict[str, Any] | None = None) -> dict[str, Any]:
-    comparison, pair = survey.comparison, survey.comparison.pair
+def comparison_provenance(counts: PairCounts, more_settings: Mapping[str, Any]) -> dict[str, Any]:
+    comparison, given = counts.comparison, counts.comparison.settings
     layers = {
-        "reference": pair.reference,
-        "predicted": pair.predicted,
-        "area": pair.area,
-        "exclude": pair.exclude,
+        "reference": comparison.sources[0],
+        "predicted": comparison.sources[counts.side],
+        "area": given.area,
+        "exclude": given.exclude,
     }
     settings = {
-        "grid": pair.grid.name.lower(),
-        "resampling": "majority" if pair.majority else "centre",
-        "cell_size": pair.cell_size,
-        "present": comparison.present or None,
-        **(more_settings or {}),
+        "grid": given.grid.name.lower(),
+        "resampling": "majority" if given.majority else "centre",
+        "cell_size": given.cell_size,
+        "present": comparison.reading.present or None,
+        "nodata": comparison.reading.nodata or None,
+        "legends": given.legends.name.lower(),
+        "weight": "area" if comparison.by_area else "cells",
+        "extent": given.extent.name.lower(),
+        **more_settings,
     }
-    return {**record(comparison.frame, layers, settings), "outside": survey.outside}
+    return {**provenance(comparison.frame, layers, settings), "outside": counts.outside}
 
 
-def record(frame: Frame, layers: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
-    grid = frame.grid
+def provenance(
+    frame: Frame | None, layers: Mapping[str, Any], settings: Mapping[str, Any] | None = None
+) -> dict[str, Any]:
+    """`layers` gives the source, or `None`, for each role, such as "reference"."""
+    transforms = sorted(set(frame.target.operations.values())) if frame else []
     return {
         "version": version(),
         "inputs": {role: _input(layer) for role, layer in layers.items() if layer},
-        "settings": {**settings, "transforms": sorted(set(frame.operations.values()))},
-        "grid": {
-            "width": grid.width,
-            "height": grid.height,
-            "geotransform": [float(number) for number in grid.transform],
-            "crs": describe(grid.crs).name if grid.crs else None,
-            "crs_wkt": grid.crs or None,
-            "areas": None if not grid.crs else "ellipsoidal" if frame.areas.vary else "planar",
-        },
+        "settings": {**(settings or {}), "transforms": transforms},
+        "grid": frame and _grid(frame),
+    }
+
+
+def _grid(frame: Frame) -> dict[str, Any]:
+    grid = frame.grid
+    return {
+        "width": grid.width,
+        "height": grid.height,
+        "geotransform": [float(number) for number in grid.transform],
+        "crs": describe(grid.crs).name if grid.crs else None,
+        "crs_wkt": grid.crs or None,
+        "areas": None if not grid.crs else "ellipsoidal" if frame.areas.vary else "planar",
     }
 
 
@@ -58,8 +71,10 @@ def _input(layer: Source | Points) -> dict[str, Any]:
     if isinstance(layer, Raster):
         facts |= {
             "band": layer.band,
-            "use_nodata": layer.use_nodata,
-            "extra_nodata": [[plain(span.low), plain(span.high)] for span in layer.nodata],
+            "use_nodata": layer.uses_nodata_of(layer.band),
+            "extra_nodata": [
+                [plain(span.low), plain(span.high)] for span in layer.nodata_of(layer.band)
+            ],
         }
     else:
         facts["field"] = layer.field or None

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ import numpy as np
 from ..classes.categorical import Categorical
 from ..classes.values import Entry
 from ..core.grid import Grid, Window
+from ..core.runner import Runner
 from ..metrics.crosstab import PairBlock, pair_codes
+from .block_pass import Block, Reducer, Stack, Task
 
 LONGEST_SIDE = 560
 
@@ -40,30 +43,31 @@ class Sampler:
         corner = math.ceil(window.row / self.step), math.ceil(window.col / self.step)
         picture[Window(*corner, *sample.shape).slices] = sample
 
-    def sample_pairs(self, window: Window, block: PairBlock) -> PairBlock:
-        return PairBlock(self.sample(window, block.codes), block.reference, block.predicted)
 
+class Thumbnails(Reducer):
+    """Every map in small, from which any of the tools' maps can be painted."""
 
-class PairThumbnail:
-    """Both maps in small, from which any of the tools' maps can be painted."""
-
-    def __init__(self, sampler: Sampler) -> None:
-        self._sampler = sampler
-        self._sides: list[tuple[np.ndarray, dict[Entry, int]]] = [
-            (sampler.blank(0, np.uint32), {}) for _ in range(2)
+    def start(self, stack: Stack, runner: Runner) -> Task:
+        self._sampler = Sampler(stack.frame.grid)
+        self._maps: list[tuple[np.ndarray, dict[Entry, int]]] = [
+            (self._sampler.blank(0, np.uint16), {}) for _ in stack.maps
         ]
+        return partial(_sampled, self._sampler)
 
-    def take(self, window: Window, sample: PairBlock) -> None:
-        codes = np.divmod(sample.codes.astype(np.int64), len(sample.predicted))
-        for (picture, index), local, palette in zip(
-            self._sides, codes, (sample.reference, sample.predicted)
-        ):
-            recode = np.array([index.setdefault(entry, len(index)) for entry in palette])
-            self._sampler.paste(picture, window, recode[local])
+    def reduce(self, window: Window, part: list[Categorical]) -> None:
+        for (picture, index), sample in zip(self._maps, part):
+            used = np.flatnonzero(sample.counts()).tolist()
+            recode = np.zeros(len(sample.palette), picture.dtype)
+            recode[used] = [index.setdefault(sample.palette[code], len(index)) for code in used]
+            self._sampler.paste(picture, window, recode[sample.codes])
 
-    def sides(self) -> list[Categorical]:
-        return [Categorical(picture, tuple(index)) for picture, index in self._sides]
+    def maps(self) -> list[Categorical]:
+        return [Categorical(picture, tuple(index)) for picture, index in self._maps]
 
-    def block(self) -> PairBlock:
-        reference, predicted = self.sides()
+    def pair(self) -> PairBlock:
+        reference, predicted = self.maps()[:2]
         return PairBlock(pair_codes(reference, predicted), reference.palette, predicted.palette)
+
+
+def _sampled(sampler: Sampler, block: Block) -> list[Categorical]:
+    return [Categorical(sampler.sample(block.window, m.codes), m.palette) for m in block.maps]

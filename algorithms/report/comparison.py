@@ -7,11 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ..classes.presence import Presence
-from ..classes.styles import Legend, Swatch
-from ..classes.values import ClassStyle
+from ..classes.styles import Legend, Swatch, complete_styles
+from ..classes.values import ClassStyle, ClassStyles
 from ..core import colors
-from ..core.grid import Grid
 from ..core.language import tr
 from ..core.table import plain
 from ..core.text import percent
@@ -25,8 +23,9 @@ from ..metrics.surfaces import (
     status_table,
     with_shares,
 )
+from ..pipeline.pair_counts import PairCounts
 from ..pipeline.result import Result
-from ..pipeline.thumbnail import PairThumbnail
+from ..pipeline.thumbnail import Thumbnails
 from .matrix_table import matrix_table
 from .page import render
 from .pictures import Picture, picture
@@ -35,29 +34,25 @@ FORMAT_VERSION = 1
 LARGEST_CONFUSIONS = 10
 
 
-def comparison_json(result: Result, matrix: ConfusionMatrix, record: dict[str, Any]) -> str:
+def comparison_json(result: Result, matrix: ConfusionMatrix) -> str:
     document = {
         "format_version": FORMAT_VERSION,
-        "summary": _summary(result, matrix, record),
+        "summary": _summary(result, matrix),
         "warnings": result.warnings,
         "scores": result.scores,
         "classes": matrix.scores_by_class().records(),
         "matrix": matrix.pair_table().records(),
         "largest_confusions": _largest_confusions(matrix),
         "notes": result.notes,
-        **record,
+        **result.provenance,
     }
-    return json.dumps(document, ensure_ascii=False, allow_nan=False, indent=1, default=plain) + "\n"
+    return json.dumps(document, allow_nan=False, indent=1, default=plain) + "\n"
 
 
 def comparison_report(
-    result: Result,
-    matrix: ConfusionMatrix,
-    record: dict[str, Any],
-    thumbnail: PairThumbnail,
-    grid: Grid,
-    presence: Presence | None,
+    result: Result, counts: PairCounts, thumbnails: Thumbnails, title: str
 ) -> str:
+    matrix = counts.matrix
     class_styles = [matrix.class_styles[cls] for cls in matrix.classes]
     gaps = (
         ClassStyle(tr("Unpredicted"), colors.ORANGE) if result.scores["cells_unpredicted"] else None
@@ -65,17 +60,18 @@ def comparison_report(
     return render(
         "comparison.html",
         result,
-        record,
-        summary=_summary(result, matrix, record),
-        pictures=_pictures(result, matrix, thumbnail, grid, presence),
+        title,
+        summary=_summary(result, matrix),
+        pictures=_pictures(result, counts, thumbnails),
         heat=matrix_table(matrix.cells.T, class_styles, gaps),
         classes=list(zip(class_styles, matrix.scores_by_class().records())),
         confusions=_largest_confusions(matrix),
     )
 
 
-def _summary(result: Result, matrix: ConfusionMatrix, record: dict[str, Any]) -> list[str]:
-    scores, inputs = result.scores, record["inputs"]
+def _summary(result: Result, matrix: ConfusionMatrix) -> list[str]:
+    scores, record = result.scores, result.provenance
+    inputs = record["inputs"]
     sentences = [
         tr(
             "“{predicted}” gives the same class as “{reference}” in {match} of the {cells:,} "
@@ -130,22 +126,16 @@ def _largest_confusions(matrix: ConfusionMatrix) -> list[dict[str, Any]]:
             "reference_label": matrix.class_styles[matrix.classes[row]].label,
             "predicted_label": matrix.class_styles[matrix.classes[col]].label,
             "cells": plain(matrix.cells[row, col]),
-            "percent": plain(100 * matrix.cells[row, col] / matrix.cells.sum()),
+            "percent": plain(100 * matrix.weights[row, col] / matrix.weights.sum()),
             "hectares": plain(matrix.hectares[row, col]),
         }
         for row, col in zip(*np.unravel_index(largest, sizes.shape))
     ]
 
 
-def _pictures(
-    result: Result,
-    matrix: ConfusionMatrix,
-    thumbnail: PairThumbnail,
-    grid: Grid,
-    presence: Presence | None,
-) -> list[Picture]:
-    block, scores, margins = thumbnail.block(), result.scores, matrix.margins
-    counts = [scores[f"cells_{name}"] for name in ("outside", "predicted", "unpredicted")]
+def _pictures(result: Result, counts: PairCounts, thumbnails: Thumbnails) -> list[Picture]:
+    block, matrix, presence = thumbnails.pair(), counts.matrix, counts.meaning.presence
+    margins, own_styles, grid = matrix.margins, counts.meaning.own_styles, counts.comparison.grid
     inside = block.kinds != Kind.OUTSIDE
     nothing = len(matrix.classes)
     reference, predicted = (
@@ -155,24 +145,23 @@ def _pictures(
         (
             tr("Reference"),
             reference[:, None],
-            _class_legend(matrix, margins.reference + margins.unpredicted),
+            _class_legend(matrix, own_styles[0], margins.reference + margins.unpredicted),
         ),
         (
             tr("Prediction"),
             np.where(inside, predicted, nothing),
-            _class_legend(matrix, margins.predicted),
+            _class_legend(matrix, own_styles[1], margins.predicted),
         ),
-        (tr("Status"), status_table(block), status_legend(*counts)),
+        (tr("Status"), status_table(block), status_legend(matrix, counts.cells["cells_outside"])),
         (tr("Match"), match_table(block), result.styles["output"]),
     ]
     if presence:
-        legend = presence_legend(scores)
+        legend = presence_legend(matrix, presence)
         maps.append((tr("Presence"), presence_table(block, presence), legend))
     return [picture(title, block.paint(table), grid, legend) for title, table, legend in maps]
 
 
-def _class_legend(matrix: ConfusionMatrix, cells: np.ndarray) -> Legend:
-    swatches = [
-        Swatch(index, *matrix.class_styles[cls]) for index, cls in enumerate(matrix.classes)
-    ]
-    return with_shares(list(zip(swatches, cells.tolist())))
+def _class_legend(matrix: ConfusionMatrix, own: ClassStyles, amounts: np.ndarray) -> Legend:
+    styles = complete_styles(matrix.classes, own).values()
+    swatches = [Swatch(index, *style) for index, style in enumerate(styles)]
+    return with_shares(list(zip(swatches, amounts.tolist())))

@@ -30,9 +30,14 @@ def _environment() -> jinja2.Environment:
     return environment
 
 
-def render(template: str, result: Result, record: dict[str, Any], **content: Any) -> str:
-    """`record` is what the run was given, for the section on how to repeat it."""
+def render(template: str, result: Result, title: str, **content: Any) -> str:
+    """A whole page. A `title` replaces the template's own heading."""
     page = _environment().get_template(template)
     return page.render(
-        result=result, scores=result.scores, measures=measures(), record=record, **content
+        result=result,
+        scores=result.scores,
+        measures=measures(),
+        record=result.provenance,
+        own_title=title,
+        **content,
     )

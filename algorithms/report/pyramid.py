@@ -35,7 +35,7 @@ def pyramid_report(
     slices: Mapping[Any, np.ndarray],
     grid: Grid,
     window_title: Callable[[int], str],
-    record: dict[str, Any],
+    title: str,
 ) -> str:
     """`slices` has a small array for each key with a `metric`, `window` and `cls`."""
     settled = result.scores["equilibrium"]
@@ -54,7 +54,7 @@ def pyramid_report(
             {"label": labels[cls], "series": own, "charts": _charts(own, settled), "slices": rows}
         )
     return render(
-        "pyramid.html", result, record, sections=sections, ramp=Ramp(), window_title=window_title
+        "pyramid.html", result, title, sections=sections, ramp=Ramp(), window_title=window_title
     )
 
 

@@ -19,18 +19,18 @@ PICTURED = ("output_class", "output")
 
 
 def uncertainty_report(
-    result: Result, maps: Mapping[str, np.ndarray], grid: Grid, record: dict[str, Any]
+    result: Result, maps: Mapping[str, np.ndarray], grid: Grid, title: str
 ) -> str:
     styles: Mapping[str, Any] = result.styles
     titles = tr("Most likely class"), tr("Quadratic score")
     pictures = [
-        picture(title, maps[name], grid, styles[name]) for name, title in zip(PICTURED, titles)
+        picture(caption, maps[name], grid, styles[name]) for name, caption in zip(PICTURED, titles)
     ]
     chart = _chart(result) if "bins" in result.tables else None
     return render(
         "uncertainty.html",
         result,
-        record,
+        title,
         pictures=pictures,
         chart=chart,
         classes=result.table("classes").records(),

@@ -35,8 +35,7 @@ class Probabilities:
         self._names, bands = self.file.band_names[: len(self._bands)], len(self._bands)
         if bands > 1 and self.file.nodata == 0:
             # One impossible class must not empty a cell. Those with nothing but 0 are empty anyway.
-            ranges = {band: (own, False) for band, (own, _) in source.nodata_by_band.items()}
-            self.file = RasterFile(replace(source, use_nodata=False, nodata_by_band=ranges))
+            self.file = RasterFile(replace(source, use_nodata=False))
         self.is_numbered = not len(classes)
         self.classes = self._classes([as_class(cls) for cls in classes])
         names = ["", *self._names] if bands == 1 else self._names

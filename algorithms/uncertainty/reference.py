@@ -9,7 +9,7 @@ import numpy as np
 
 from ..align.frame import Frame
 from ..align.grid_choice import no_overlap
-from ..align.maps import open_map
+from ..align.layers import open_layer
 from ..classes.values import ClassStyles, Entry, as_value, in_order, is_class, without_mark
 from ..core.counting import tally
 from ..core.errors import InvalidSetting
@@ -38,8 +38,7 @@ class Marking(NamedTuple):
 
 class ReferenceCheck:
     def __init__(self, source: Source, bands: Probabilities, frame: Frame) -> None:
-        self.layer, self._bands = open_map(source), bands
-        frame.lay(self.layer)
+        self.layer, self._bands = open_layer(source).on(frame.target), bands
         if not self.layer.reaches_grid:
             raise no_overlap(bands.name, self.layer.name)
         self._plane_of = self._planes()
@@ -50,9 +49,10 @@ class ReferenceCheck:
     @property
     def class_styles(self) -> ClassStyles:
         """The reference's labels and colours, for the bands' classes."""
-        known = (cls for cls in self.layer.class_styles if cls in self._plane_of)
+        known = (cls for cls in self.layer.scheme.class_styles if cls in self._plane_of)
         return {
-            self._bands.classes[self._plane_of[cls]]: self.layer.class_styles[cls] for cls in known
+            self._bands.classes[self._plane_of[cls]]: self.layer.scheme.class_styles[cls]
+            for cls in known
         }
 
     def mark(
@@ -101,7 +101,7 @@ class ReferenceCheck:
         by_name = {name: plane for name, plane in labels.items() if isinstance(name, str)}
         named = {
             cls: by_name[name]
-            for cls, names in self.layer.names.items()
+            for cls, names in self.layer.scheme.names.items()
             for name in names
             if name in by_name
         }

@@ -14,9 +14,17 @@ from qgis.core import (
     QgsProcessingUtils,
 )
 
-from ...algorithms import ClassTable, GridChoice, Pair, Polygons, SlicSettings, read_class_table
+from ...algorithms import (
+    ClassTable,
+    MapSettings,
+    Pair,
+    Polygons,
+    SlicSettings,
+    read_class_table,
+)
 from ...algorithms.frontend import DISTANCES, Source, files_read
 from ..outputs.tables import Base
+from ..parameters import is_table
 from .layers import LAYER_TYPES, chosen_operations, is_delimited_file, snapshot
 from .rasters import RasterSnapshot
 from .vectors import VectorSnapshot
@@ -34,16 +42,13 @@ class Inputs:
     ) -> None:
         self._feedback = feedback
         self._values: dict[str, Any] = {}
+        self._table_files: dict[str, Any] = {}
         self.layers: dict[str, Any] = {}
         self._folder = Path(QgsProcessingUtils.tempFolder(), f"map-agreement-{id(self)}")
         for definition in algorithm.parameterDefinitions():
             name, given = definition.name(), parameters.get(definition.name())
-            if (
-                name.endswith("_CLASSES")
-                and not definition.isDestination()
-                and is_delimited_file(given)
-            ):
-                self._values[name] = given
+            if is_table(definition) and is_delimited_file(given):
+                self._table_files[name] = given
             elif definition.type() in LAYER_TYPES:
                 if layer := snapshot(algorithm, definition, parameters, context, feedback):
                     self.layers[name] = layer
@@ -69,9 +74,7 @@ class Inputs:
             for name, layer in self.layers.items()
             if isinstance(layer, RasterSnapshot) and layer.path
         ]
-        tables = [
-            value for name, value in self._values.items() if name.endswith("_CLASSES") and value
-        ]
+        tables = self._table_files.values()
         return [*files_read(rasters), *(origin.path for origin in self.origins), *tables]
 
     def raster(self, name: str, band: int = 1, **options: Any) -> Any:
@@ -103,8 +106,8 @@ class Inputs:
         return layer.polygons(features=features), Base(layer.source, features)
 
     def class_table(self, name: str) -> ClassTable | None:
-        if name in self._values:
-            return read_class_table(self[name])
+        if name in self._table_files:
+            return read_class_table(self._table_files[name])
         return self.layers[name].class_table() if name in self.layers else None
 
     def map(self, side: str) -> Any:
@@ -114,17 +117,22 @@ class Inputs:
             side, self[f"{side}_FIELD"], self[f"{side}_BAND"], classes=classes, empty=empty
         )
 
-    def pair(self) -> Pair:
-        return Pair(
-            self.map("REFERENCE"),
-            self.map("PREDICTED"),
+    def map_settings(self) -> MapSettings:
+        return MapSettings(
             area=self.polygons("AREA"),
             exclude=self.source("EXCLUDE"),
-            grid=GridChoice(self["GRID"]),
+            grid=self["GRID"],
             majority=self["RESAMPLING"] == 1,
             cell_size=self["CELL_SIZE"] or None,
             operations=self.operations,
+            nodata=self["NODATA"],
+            legends=self["LEGENDS"],
+            weight=self["WEIGHT"],
+            extent=self["EXTENT"],
         )
+
+    def pair(self) -> Pair:
+        return Pair(self.map("REFERENCE"), self.map("PREDICTED"), **vars(self.map_settings()))
 
     def slic(self) -> SlicSettings:
         return SlicSettings(

@@ -40,12 +40,11 @@ class RasterSnapshot:
         )
         self.origins = [*origins(layer)]
         self._styled_band, self._class_styles = _renderer_styles(layer.renderer())
-        self._nodata = {
-            band: (
-                tuple(map(_range, provider.userNoDataValues(band))),
-                provider.useSourceNoDataValue(band) or not provider.sourceHasNoDataValue(band),
-            )
-            for band in range(1, layer.bandCount() + 1)
+        bands = range(1, layer.bandCount() + 1)
+        self._nodata = {band: [*map(_range, provider.userNoDataValues(band))] for band in bands}
+        self._use_nodata = {
+            band: provider.useSourceNoDataValue(band) or not provider.sourceHasNoDataValue(band)
+            for band in bands
         }
         self.path, self._options = "", ()
         self._provider: Any = None
@@ -73,7 +72,6 @@ class RasterSnapshot:
         if self._provider:
             self.path = self._compute(folder / f"{id(self)}.tif", feedback)
         class_styles = self._class_styles if band == self._styled_band else {}
-        nodata, use_nodata = self._nodata.get(band, ((), True))
         return Raster(
             self.path,
             band,
@@ -81,9 +79,8 @@ class RasterSnapshot:
             crs=wkt_of(self.crs),
             class_styles=class_styles,
             open_options=self._options,
-            nodata=nodata,
-            use_nodata=use_nodata,
-            nodata_by_band=self._nodata,
+            nodata=self._nodata,
+            use_nodata=self._use_nodata,
             **options,
         )
 

@@ -39,7 +39,6 @@ from .styles import Styler, raster_qml, vector_qml
 from .table_files import TableFile
 from .tables import Base, Layer
 
-_TEXT_FORMATS = {"REPORT": (".html", ".htm"), "JSON": (".json",)}
 _FEATURES_BETWEEN_CHECKS = 1024
 
 
@@ -148,12 +147,14 @@ class Destinations(ExitStack):
             return
         if is_raster:
             driver_for(Path(path))
-        elif Path(path).suffix.lower() not in _TEXT_FORMATS[name]:
+        elif Path(path).suffix.lower() not in (
+            endings := re.findall(r"\.\w+", definition.fileFilter())
+        ):
             raise UnwritableOutput(
                 tr(
                     "“{name}” cannot be written in that format. End its name in {format}.",
                     name=Path(path).name,
-                    format=_TEXT_FORMATS[name][0],
+                    format=endings[0],
                 )
             )
         self._drafts[name], self._delivered[name] = self._staging.draft(path), path

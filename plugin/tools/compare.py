@@ -46,7 +46,7 @@ class Compare(Tool):
     def parameters(self) -> Iterator[declare.Parameter]:
         yield from declare.pair()
         yield declare.present()
-        yield declare.report()
+        yield from declare.report()
         yield declare.raster_output("OUTPUT", tr("Match map"))
         yield from declare.matrix_and_classes()
         yield declare.file_output("JSON", tr("Report as JSON"), "JSON files (*.json)", on=False)
@@ -57,6 +57,7 @@ class Compare(Tool):
             present=inputs["PRESENT"],
             output=outputs["OUTPUT"],
             report=outputs["REPORT"],
+            title=inputs["TITLE"],
             json=outputs["JSON"],
             runner=runner,
         )

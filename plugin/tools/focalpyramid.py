@@ -60,7 +60,7 @@ class FocalPyramid(Tool):
         )
         yield declare.switch("PER_CLASS", tr("Score each present class on its own"))
         yield from map(declare.advanced, self._rules())
-        yield declare.report()
+        yield from declare.report()
         for metric, title in zip(MAPPED_METRICS, titles):
             yield declare.raster_output(
                 f"OUTPUT_{metric.upper()}", tr("{metric} pyramid", metric=title), on=metric == "f1"
@@ -85,6 +85,7 @@ class FocalPyramid(Tool):
             present=inputs["PRESENT"],
             rasters=rasters,
             report=outputs["REPORT"],
+            title=inputs["TITLE"],
             runner=runner,
         )
 

@@ -50,7 +50,9 @@ class PointAccuracy(Tool):
         yield declare.area()
         yield declare.class_table("REFERENCE_CLASSES", tr("Points: class table"))
         yield from declare.reading_of("PREDICTED", tr("Map"))
-        yield declare.report()
+        yield declare.nodata()
+        yield declare.legends()
+        yield from declare.report()
         yield from declare.matrix_and_classes()
 
     def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:
@@ -61,6 +63,9 @@ class PointAccuracy(Tool):
             ),
             area=inputs.polygons("AREA"),
             operations=inputs.operations,
+            nodata=inputs["NODATA"],
+            legends=inputs["LEGENDS"],
             report=outputs["REPORT"],
+            title=inputs["TITLE"],
             runner=runner,
         )

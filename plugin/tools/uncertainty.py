@@ -58,7 +58,7 @@ class Uncertainty(Tool):
             )
         )
         yield from declare.reading_of("REFERENCE", tr("Reference"))
-        yield declare.report()
+        yield from declare.report()
         yield declare.raster_output("OUTPUT", tr("Quadratic score"))
         yield declare.raster_output("OUTPUT_ENTROPY", tr("Entropy"), on=False)
         yield declare.raster_output("OUTPUT_CLASS", tr("Most likely class"), on=False)
@@ -76,5 +76,6 @@ class Uncertainty(Tool):
             output_entropy=outputs["OUTPUT_ENTROPY"],
             output_class=outputs["OUTPUT_CLASS"],
             report=outputs["REPORT"],
+            title=inputs["TITLE"],
             runner=runner,
         )

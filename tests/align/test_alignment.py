@@ -6,6 +6,7 @@ from osgeo import gdal, osr
 
 from map_agreement.algorithms import (
     GridChoice,
+    Legends,
     MapAgreementError,
     Pair,
     Polygons,
@@ -58,7 +59,7 @@ def test_the_matrix_equals_brute_force(seed):
         for name in ("r.tif", "p.tif")
     ]
     choice, by_majority = GridChoice(seed % 3), bool(rng.integers(2))
-    pair = Pair(maps[0][0], maps[1][0], grid=choice, majority=by_majority)
+    pair = Pair(maps[0][0], maps[1][0], grid=choice, majority=by_majority, legends=Legends.BY_CODE)
     match_score(pair, output="match.tif", runner=random_runner(rng))
     written = gdal.Open("match.tif")
     grid, shape = written.GetGeoTransform(), (written.RasterYSize, written.RasterXSize)
@@ -96,9 +97,13 @@ def test_the_finer_lattice_is_laid_over_the_reference_and_snapped_outward():
 def test_noise_in_an_origin_adds_and_shifts_nothing(noise):
     values = np.arange(36).reshape(6, 6)
     reference = Raster(raster("r.tif", values[::2, ::2], transform=cells_of(20, noise, noise)))
-    result = balanced_match(Pair(reference, Raster(raster("p.tif", values))))
+    result = balanced_match(
+        Pair(reference, Raster(raster("p.tif", values)), legends=Legends.BY_CODE)
+    )
     assert (result.scores["cells_outside"], result.scores["cells_predicted"]) == (0, 36)
-    coarse = balanced_match(Pair(reference, Raster("p.tif"), grid=GridChoice.REFERENCE))
+    coarse = balanced_match(
+        Pair(reference, Raster("p.tif"), grid=GridChoice.REFERENCE, legends=Legends.BY_CODE)
+    )
     assert {predicted for _, predicted in brute.matrix_of(coarse)} == set(
         values[1::2, 1::2].ravel()
     )

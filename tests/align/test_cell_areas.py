@@ -1,8 +1,10 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from osgeo import osr
 
-from map_agreement.algorithms import Pair, Raster, Runner, balanced_match, match_score
+from map_agreement.algorithms import Pair, Raster, Runner, Weight, balanced_match, match_score
 from support.files import raster, srs
 
 
@@ -59,8 +61,9 @@ def test_the_match_by_area_weighs_cells_by_their_size():
         Raster(raster("r.tif", [[1], [1]], **placing)),
         Raster(raster("p.tif", [[2], [1]], **placing)),
     )
-    scores = match_score(pair).scores
+    scores = match_score(replace(pair, weight=Weight.CELLS)).scores
     expected = equal_area_hectares(0, 30, 30, 0, "EPSG:4326") / equal_area_hectares(
         0, 60, 30, 0, "EPSG:4326"
     )
     assert (scores["match"], scores["match_by_area"]) == pytest.approx((0.5, expected), rel=1e-4)
+    assert match_score(pair).scores["match"] == pytest.approx(expected, rel=1e-4)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from map_agreement.algorithms import MapAgreementError, class_table_from_rows, read_class_table
-from map_agreement.algorithms.classes.values import ClassStyle, Gap, Unlisted
+from map_agreement.algorithms.classes.values import ClassStyle, Gap, Text, Unlisted, as_value
 from support.files import text_file
 
 
@@ -43,7 +43,9 @@ def test_the_most_specific_row_wins(value, expected):
         (" Pfo1A ", "Bog"),
         ("PUB*", ""),
     ]
-    assert table(*rows).classify(value, (), "map") == expected
+    assert table(*rows).classify(as_value(value), (), "map") == (
+        as_value(expected) if isinstance(expected, str) else expected
+    )
 
 
 def test_a_value_without_a_row_keeps_its_class_unless_that_is_taken_or_it_is_not_whole():
@@ -56,8 +58,8 @@ def test_a_value_without_a_row_keeps_its_class_unless_that_is_taken_or_it_is_not
 
 
 def test_a_row_finds_a_value_by_its_name_and_text_that_looks_like_a_range():
-    assert table(("forest", 1)).classify(41, ["forest"], "map") == 1
-    assert table(("0-1", 1), ("1-2", 2)).classify("1-2", (), "map") == 2
+    assert table(("forest", 1)).classify(41, [Text("forest")], "map") == 1
+    assert table(("0-1", 1), ("1-2", 2)).classify(Text("1-2"), (), "map") == 2
 
 
 @pytest.mark.parametrize(
@@ -151,5 +153,5 @@ def test_a_quote_that_is_never_closed_is_refused_and_a_closed_one_may_span_lines
 
 def test_a_map_with_texts_that_look_like_lists_may_lack_one_of_them():
     classes = table(("1,2", 1), ("5,6", 2))
-    classes.check({"1,2"}, has_numbers=False)
-    assert classes.classify("1,2", (), "map") == 1
+    classes.check({Text("1,2")}, has_numbers=False)
+    assert classes.classify(Text("1,2"), (), "map") == 1

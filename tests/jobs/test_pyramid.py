@@ -44,10 +44,11 @@ def test_levels_and_slices_equal_a_window_loop(seed):
     pair, reference, predicted = random_pair(rng, classes=(0, 1, 2))
     largest = min(reference.shape) - 1 + min(reference.shape) % 2
     sizes = sorted({1, 3, 7, largest})
-    text = ",".join(map(str, sizes))
-    settings = PyramidSettings(text, text, METRICS, *(bool(seed >> bit & 1) for bit in range(4)))
+    settings = PyramidSettings(sizes, sizes, METRICS, *(bool(seed >> bit & 1) for bit in range(4)))
     rasters = {metric: f"{metric}.tif" for metric in METRICS[:4]}
-    result = focal_pyramid(pair, settings, rasters=rasters, runner=random_runner(rng))
+    result = focal_pyramid(
+        pair, settings, present=[1, 2], rasters=rasters, runner=random_runner(rng)
+    )
     levels = {
         (row["class"], row["metric"], row["window"]): row
         for row in result.table("levels").records()
@@ -133,7 +134,7 @@ def test_a_bad_window_names_the_nearest_valid_size(text, message):
 def test_a_slice_is_the_band_of_its_window_and_class():
     pair = random_pair(np.random.default_rng(0), classes=(1, 2, 3))[0]
     result = focal_pyramid(pair, PyramidSettings(slices="3,5"), rasters={"f1": "f1.tif"})
-    assert "class by class" in result.warnings[0]
+    assert "class by class" in result.warnings[-1]
     pyramid = Raster("f1.tif")
     assert pyramid_slice(pyramid, 5, cls="2", output="slice.tif").notes == [
         "F1, 2, 5 × 5 cells (50 m)"

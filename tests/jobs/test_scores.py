@@ -103,7 +103,7 @@ def test_both_surfaces_equal_brute_force(seed):
     present = [[2, 3, 6], [1, 2, 3, 4, 5, 6], [0, 1]][seed % 3]
     result = confusion_surface(
         pair,
-        present=["2-3,6", "", "0,1"][seed % 3],
+        present=["2-3,6", present, "0,1"][seed % 3],
         output="a.tif",
         output_classes="b.tif",
         runner=random_runner(rng),

@@ -175,6 +175,7 @@ def test_the_wetlands_model(run, maps):
         "REFERENCE_CLASSES": str(table),
         "PREDICTED": maps["REFERENCE"],
         "PRESENT": "1,2",
+        "REFERENCE_EMPTY": "0",
     }
     layers = run_model("wetlands", **inputs, WINDOW=5)
     assert [row["value"] for row in rows(layers["Reference class table"])] == ["PEM1C", "PFO1A"]

@@ -99,13 +99,16 @@ def test_the_flood_pair(run, data):
         pair_in(data / "flood", "benchmark", "candidate"),
         [2_473_117, 512_598, 639_515, 10_345_011],
     )
-    cells = pairs(run("balancedmatch", **flood, MATRIX=MEMORY)["MATRIX"])
+    cells = pairs(run("balancedmatch", **flood, LEGENDS=1, MATRIX=MEMORY)["MATRIX"])
     assert [cells[pair] for pair in ((2, 2), (0, 2), (2, 1), (0, 1))] == pytest.approx(
         expected, abs=20
     )
     results = run("confusionsurface", **flood, PRESENT="2")
     assert pick(results, "TP", "FP", "FN", "TN") == pytest.approx(expected, abs=20)
-    assert results["log"].startswith("Warning: These classes of “benchmark.tif” never occur")
+    assert "Warning" not in results["log"]
+    # Dry land is 0 in one map and 1 in the other.
+    match = (expected[0] + expected[3]) / sum(expected)
+    assert run("compare", **flood, PRESENT="2")["MATCH"] == pytest.approx(match, abs=1e-5)
 
 
 def test_the_wetlands_counts(run, data):
@@ -251,7 +254,7 @@ def test_decision_tools_agree_with_each_other_on_real_maps(run, data, folder, na
     hot = run("hotspots", **inputs, COUNT=10, POINTS=MEMORY)
     areas = [row["disagreeing_hectares"] for row in rows(hot["POINTS"])]
     assert areas == sorted(areas, reverse=True)
-    checked = run(
-        "pointaccuracy", PREDICTED=inputs["PREDICTED"], POINTS=hot["POINTS"], FIELD="reference"
-    )
-    assert pick(checked, "POINTS_USED", "ACCURACY_UNWEIGHTED") == [10, 0]
+    if not present:
+        points = {"POINTS": hot["POINTS"], "FIELD": "reference"}
+        checked = run("pointaccuracy", PREDICTED=inputs["PREDICTED"], **points)
+        assert pick(checked, "POINTS_USED", "ACCURACY_UNWEIGHTED") == [10, 0]

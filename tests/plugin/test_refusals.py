@@ -179,7 +179,7 @@ def test_a_cancelled_run_leaves_nothing(run):
 @pytest.mark.parametrize(
     ("present", "cause"),
     [
-        ("", r"Only one.*classes 0, 2, and .* has 1, 2"),
+        ("", r"unrelated.*classes 0, 2.*classes 1, 2.*name the present"),
         ("7", "neither map has"),
         ("2,wet", "“wet”, which neither"),
     ],
@@ -188,8 +188,8 @@ def test_an_unclear_presence_question(run, present, cause):
     with pytest.raises(QgsProcessingException, match=cause):
         run(
             "confusionsurface",
-            REFERENCE=raster("r.tif", [[0, 2]]),
-            PREDICTED=raster("p.tif", [[1, 2]]),
+            REFERENCE=raster("r.tif", [[0, 0, 2]]),
+            PREDICTED=raster("p.tif", [[1, 1, 2]]),
             PRESENT=present,
         )
 

@@ -8,21 +8,30 @@ import pytest
 
 from scripts.headless import ROOT
 
-SOURCES = sorted([*ROOT.glob("algorithms/**/*.py"), *ROOT.glob("plugin/**/*.py")])
-LIBRARIES = {
-    "core": {"numpy"},
-    "raster": {"numpy", "osgeo"},
-    "report": {"numpy", "osgeo", "jinja2"},
-    "jobs": {"numpy", "osgeo"},
-    "plugin": {"numpy", "osgeo", "qgis"},
-}
-BELOW = {
-    "core": set(),
-    "raster": {"core"},
-    "report": {"core"},
-    "jobs": {"core", "raster", "report"},
-    "plugin": {"core", "raster", "jobs"},
-}
+# Each package of the engine imports only those before it.
+PACKAGES = [
+    "core",
+    "geometry",
+    "classes",
+    "measures",
+    "metrics",
+    "meaning",
+    "io",
+    "output",
+    "align",
+    "pipeline",
+    "focal",
+    "offsets",
+    "ranking",
+    "thresholds",
+    "sampling",
+    "segmentation",
+    "uncertainty",
+    "report",
+    "jobs",
+]
+WITHOUT_GDAL = {"core", "classes", "measures", "metrics", "meaning"}
+MOST_MODULES = 17
 OUTSIDE = {
     "numpy",
     "osgeo",
@@ -38,27 +47,47 @@ OUTSIDE = {
 }
 
 
-def layer_of(parts):
-    return (
-        "plugin"
-        if parts[0] == "plugin"
-        else next((name for name in parts[1:2] if name in BELOW), "jobs")
-    )
-
-
-@pytest.mark.parametrize("path", SOURCES, ids=lambda path: str(path.relative_to(ROOT)))
-def test_imports_run_one_way(path):
-    parts = path.relative_to(ROOT).parts
-    own, layers, libraries = layer_of(parts), set(), set()
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"), feature_version=(3, 9))):
+def imports_of(path):
+    """The project's modules, as tuples of names, and the libraries."""
+    parts, modules, libraries = path.relative_to(ROOT).parts, set(), set()
+    tree = ast.parse(path.read_text(encoding="utf-8"), feature_version=(3, 9))
+    for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom) and node.level:
-            layers.add(layer_of((*parts[: -node.level], *(node.module or "").split("."))))
+            modules.add((*parts[: -node.level], *filter(None, (node.module or "").split("."))))
         elif isinstance(node, ast.ImportFrom):
             libraries.add(node.module.partition(".")[0])
         elif isinstance(node, ast.Import):
             libraries.update(name.name.partition(".")[0] for name in node.names)
-    assert layers <= BELOW[own] | {own}
-    assert libraries & OUTSIDE <= LIBRARIES[own]
+    return modules, libraries & OUTSIDE
+
+
+@pytest.mark.parametrize(
+    "package", sorted(path.parent.name for path in ROOT.glob("algorithms/*/__init__.py"))
+)
+def test_the_engine_imports_one_way(package):
+    allowed = {("algorithms", name) for name in PACKAGES[: PACKAGES.index(package) + 1]}
+    paths = list(ROOT.glob(f"algorithms/{package}/*.py"))
+    for path in paths:
+        modules, libraries = imports_of(path)
+        assert {module[:2] for module in modules} <= allowed, path
+        assert libraries <= {"numpy"} | ({"osgeo"} if package not in WITHOUT_GDAL else set()) | (
+            {"jinja2"} if package == "report" else set()
+        ), path
+    assert len(paths) <= MOST_MODULES or package == "jobs"
+
+
+def test_the_plugin_uses_only_the_public_api():
+    for path in ROOT.glob("plugin/**/*.py"):
+        modules, libraries = imports_of(path)
+        engine = {module for module in modules if module[:1] == ("algorithms",)}
+        assert engine <= {("algorithms",), ("algorithms", "frontend")}, path
+        assert libraries <= {"numpy", "osgeo", "qgis", "processing"}, path
+
+
+def test_every_package_is_installed():
+    listed = (ROOT / "pyproject.toml").read_text()
+    for path in (*ROOT.glob("algorithms/**/__init__.py"), *ROOT.glob("plugin/**/__init__.py")):
+        assert f'"map_agreement.{".".join(path.parent.relative_to(ROOT).parts)}"' in listed
 
 
 def test_one_version_everywhere():

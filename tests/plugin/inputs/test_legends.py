@@ -84,7 +84,7 @@ def test_present_names_are_looked_up_in_each_maps_own_legend(run):
     }
     results = run("confusionsurface", **inputs, PRESENT="water,open")
     assert [results[name] for name in ("TP", "FP", "FN", "TN")] == [1, 0, 1, 1]
-    assert "same names to different classes" in results["log"]
+    assert "paired by name" in results["log"]
 
 
 @pytest.mark.parametrize("output", ["classes.csv", "classes.gpkg"])
@@ -122,7 +122,7 @@ def test_a_virtual_field_of_a_csv_layer_counts(run):
 def test_a_mistyped_range_is_pointed_out(run):
     both, table = raster("r.tif", [[0, 7]]), text_file("t.csv", "value,class\n=>5,1\n*,0\n")
     log = run("matchscore", REFERENCE=both, PREDICTED=both, REFERENCE_CLASSES=table)["log"]
-    assert log.startswith("Warning: These rows") and "match nothing: =>5." in log
+    assert "Warning: These rows" in log and "match nothing: =>5." in log
 
 
 @pytest.mark.parametrize("names", [("Dry", "Wet"), ("", "")])

@@ -66,7 +66,7 @@ def test_filters_and_unsaved_edits_count(against_stripes):
     assert pairs(against_stripes(layer, REFERENCE_FIELD="code")["MATRIX"]) == {(2, 2): 4}
     layer.startEditing()
     layer.changeAttributeValue(2, 1, 7)
-    assert pairs(against_stripes(layer, REFERENCE_FIELD="code")["MATRIX"]) == {(7, 2): 4}
+    assert pairs(against_stripes(layer, REFERENCE_FIELD="code", LEGENDS=1)["MATRIX"]) == {(7, 2): 4}
     layer.rollBack()
 
 
@@ -177,9 +177,14 @@ def test_polygons_without_a_field_are_present_and_their_gaps_absent(against_stri
 
 @pytest.mark.parametrize(
     ("codes", "empty", "expected"),
-    [([2, 2], "", [4, 0, 2, 6]), ([2, 1], "", [4, 0, 0, 2]), ([2, 2], "unknown", [4, 0, 2, 0])],
+    [
+        ([2, 2], "", [4, 0, 2, 6]),
+        ([2, 1], "", [4, 0, 0, 8]),
+        ([2, 3], "", [4, 0, 0, 2]),
+        ([2, 2], "unknown", [4, 0, 2, 0]),
+    ],
 )
-def test_gaps_are_absent_only_where_the_layer_has_no_absent_class(
+def test_gaps_are_absent_where_they_hold_classes_that_the_polygons_never_show(
     against_stripes, codes, empty, expected
 ):
     polygons = vector("p.gpkg", [box(2, 0, 4, 2), box(0, 0, 1, 2)], code=codes)
@@ -245,7 +250,12 @@ def workbook(lines):
 def test_class_tables_as_people_save_them(run, table):
     both = raster("r.tif", STRIPES)
     results = run(
-        "balancedmatch", REFERENCE=both, PREDICTED=both, REFERENCE_CLASSES=table(), MATRIX=MEMORY
+        "balancedmatch",
+        REFERENCE=both,
+        PREDICTED=both,
+        REFERENCE_CLASSES=table(),
+        LEGENDS=1,
+        MATRIX=MEMORY,
     )
     assert pairs(results["MATRIX"]) == {(10, 1): 4, (10, 2): 4, (30, 3): 4}
 

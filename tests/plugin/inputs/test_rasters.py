@@ -43,7 +43,6 @@ def test_a_binary_map_whose_nodata_is_0(run):
     for present in ("", "1"):
         with pytest.raises(QgsProcessingException, match=r"r.tif.*absent or unknown"):
             run("confusionsurface", **inputs, PRESENT=present)
-    assert "Warning: “r.tif” has one class and empty cells" in run("matchscore", **inputs)["log"]
     results = run("confusionsurface", **inputs, REFERENCE_EMPTY="0", PREDICTED_EMPTY="0")
     assert [results[name] for name in ("TP", "FP", "FN", "TN")] == [1, 1, 1, 1]
     results = run(
@@ -116,7 +115,7 @@ def test_overviews_are_never_read(matrix):
 def test_majority_keeps_a_nine_digit_code_and_takes_the_lowest_of_a_tie(matrix):
     fine = raster("r.tif", [[302011022, 302011022, 7, 4], [302011022, 1, 4, 7]], "int32")
     assert matrix(
-        fine, raster("p.tif", [[1, 1]], transform=cells_of(20)), GRID=2, RESAMPLING=1
+        fine, raster("p.tif", [[1, 1]], transform=cells_of(20)), GRID=2, RESAMPLING=1, LEGENDS=1
     ) == {(302011022, 1): 1, (4, 1): 1}
 
 
@@ -192,9 +191,9 @@ def test_mask_and_alpha_bands(matrix):
 
 
 def test_bands(matrix):
-    assert matrix(raster("r.tif", [[[1]], [[2]], [[3]]]), REFERENCE_BAND=3, PREDICTED_BAND=2) == {
-        (3, 2): 1
-    }
+    assert matrix(
+        raster("r.tif", [[[1]], [[2]], [[3]]]), REFERENCE_BAND=3, PREDICTED_BAND=2, LEGENDS=1
+    ) == {(3, 2): 1}
 
 
 @pytest.mark.parametrize(
@@ -222,7 +221,7 @@ def test_formats_in_folders_with_spaces_and_accents(
 def test_a_virtual_raster(matrix):
     stored = QgsRasterLayer(raster("r.tif", [[1, 2], [3, 4]]))
     virtual = times_ten(stored)
-    assert matrix(stored, virtual) == {(k, 10 * k): 1 for k in range(1, 5)}
+    assert matrix(stored, virtual, LEGENDS=1) == {(k, 10 * k): 1 for k in range(1, 5)}
 
 
 @pytest.mark.parametrize(

@@ -136,7 +136,9 @@ def test_zones_are_loaded_with_their_style(run, maps, output):
 
 
 def test_pyramid_bands_are_named_and_share_one_ramp(run, maps):
-    pyramid = run("focalpyramid", **maps, SLICES=[1, 3], OUTPUT_F1="f1.tif")["OUTPUT_F1"]
+    pyramid = run("focalpyramid", **maps, PRESENT="1,2", SLICES=[1, 3], OUTPUT_F1="f1.tif")[
+        "OUTPUT_F1"
+    ]
     (name, piece), whole = (
         *load_results("pyramidslice", INPUT=pyramid, WINDOW=3, OUTPUT=MEMORY).items(),
         QgsRasterLayer(pyramid),
@@ -157,6 +159,7 @@ def test_the_class_legend_stays_short_and_colours_every_cell(run, classes, most_
         "confusionsurface",
         REFERENCE=raster("r.tif", reference),
         PREDICTED=raster("p.tif", predicted),
+        PRESENT=">0",
         OUTPUT_CLASSES=MEMORY,
     )["OUTPUT_CLASSES"]
     layer = QgsRasterLayer(output)

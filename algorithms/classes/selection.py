@@ -1,16 +1,19 @@
-"""Which classes mean present, in each of the two maps."""
+"""Lists of classes that a user types, such as those that mean present."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Union
 
 from ..core.errors import InvalidSetting
 from ..core.language import tr
-from .patterns import Pattern, matches, parse_pattern, reads_names
+from .patterns import Pattern, Range, matches, parse_pattern, reads_names
 from .values import Class, as_value
+
+# Text such as "1,2,90-95", or a list of numbers and names.
+ClassList = Union[str, Iterable[Class]]
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,13 @@ class Selection:
             return cls != 0
         return any(self.finds(pattern, cls) for pattern in self.patterns)
 
+    def ranges(self) -> list[Range]:
+        """The numbers that the patterns give, or give by name."""
+        named = [cls for cls in self.names if self.patterns and self(cls)]
+        numbers = [each for each in (*self.patterns, *named) if isinstance(each, (int, float))]
+        spans = [pattern for pattern in self.patterns if isinstance(pattern, Range)]
+        return [*spans, *(Range(number, number) for number in numbers)]
+
     def finds(self, pattern: Pattern, cls: Class) -> bool:
         # A text class such as "0-1" is found by the same text, read as a pattern.
         if matches(pattern, cls) or pattern == parse_pattern(cls):
@@ -32,12 +42,7 @@ class Selection:
         return reads_names(pattern) and any(matches(pattern, n) for n in self.names.get(cls, ()))
 
 
-class Presence(NamedTuple):
-    reference: Selection
-    predicted: Selection
-
-
-def parse_present(text: str, names: Iterable[str]) -> tuple[Pattern, ...]:
+def parse_classes(text: str, names: Iterable[str]) -> tuple[Pattern, ...]:
     """Read a list such as `1,2,90-95` or `Bog, Fen`. A known name may itself hold commas."""
     known = {_squeezed(name): name for name in names}
     parts = [part for part in re.split(r"[,;\n]", text) if part.strip()]

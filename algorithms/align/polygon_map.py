@@ -1,0 +1,84 @@
+"""Polygons as a map of classes."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ..classes.categorical import Categorical
+from ..classes.scheme import FeatureScheme, LayerKind
+from ..core.errors import NothingToScore
+from ..core.grid import Window
+from ..core.language import tr
+from ..io.crs import as_wkt
+from ..io.polygon_source import Polygons
+from .grid_polygons import vertices_near
+from .maps import Layer, Map
+from .target import Target
+
+
+class PolygonLayer(Layer):
+    """Polygons with their classes. `nodata` lists values that are empty, by number or name."""
+
+    source: Polygons
+    scheme: FeatureScheme
+
+    def __init__(self, source: Polygons, nodata: str = "") -> None:
+        self.source, self.crs = source, as_wkt(source.crs)
+        has_field = source.values is not None
+        self.scheme = FeatureScheme(
+            source.name,
+            LayerKind.POLYGONS if has_field or source.classes else LayerKind.OUTLINES,
+            source.class_styles,
+            source.values or (1,) * source.count,
+            fields=source.fields,
+            table=source.classes,
+            empty=0 if source.empty is None and not has_field else source.empty,
+            nodata=nodata,
+        )
+
+    def extent_on(self, lattice: Target) -> Window:
+        return polygon_extent(self.source, lattice)
+
+    def on(self, target: Target, majority: bool = False) -> PolygonMap:
+        return PolygonMap(self, target)
+
+
+class PolygonMap(Map):
+    """Polygons, rasterized onto a target grid as they are read. Of two, the later one wins."""
+
+    scheme: FeatureScheme
+
+    def __init__(self, layer: PolygonLayer, target: Target) -> None:
+        check_has_polygons(layer.source)
+        self.scheme, self.feature_count = layer.scheme, layer.source.count
+        self._polygons = target.place(layer.source)
+        self.reaches_grid = bool(self.features_near(target.grid.window).size)
+
+    def read(self, window: Window) -> Categorical:
+        overlay, scheme = self._polygons.overlay(window), self.scheme
+        codes = scheme.codes[overlay.top]
+        disputed = codes[overlay.claims] != scheme.codes[overlay.claimants]
+        rivals = np.concatenate(
+            [overlay.claimants[disputed], overlay.top[overlay.claims[disputed]]]
+        )
+        palette = (*scheme.entries, scheme.empty)
+        return Categorical(overlay.paint(codes, window.shape), palette, (overlay.claimants, rivals))
+
+    def features_near(self, window: Window) -> np.ndarray:
+        return self._polygons.features_near(window)
+
+
+def polygon_extent(polygons: Polygons, lattice: Target) -> Window:
+    """The window of the lattice that holds the polygons, snapped outward."""
+    check_has_polygons(polygons)
+    return lattice.grid.around(*vertices_near(lattice.rings_of(polygons), lattice.grid))
+
+
+def check_has_polygons(polygons: Polygons) -> None:
+    if not polygons.rings.x.size:
+        raise NothingToScore(
+            tr(
+                "“{layer}” has no polygons. Check its filter and its selection.",
+                layer=polygons.name,
+            )
+        )

@@ -1,0 +1,106 @@
+"""What empty cells, and the gaps between polygons, stand for where nobody has said."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import partial
+
+from ..classes.scheme import ClassScheme, LayerKind
+from ..classes.selection import Selection
+from ..classes.values import ABSENT, Class, Gap, is_class
+from ..core.errors import AmbiguousEmpty, Answer, Question
+from ..core.language import tr
+from .evidence import Evidence, parameter_of
+from .meaning import Purpose, Reading
+
+
+def check_lone_classes(evidence: Evidence, selection: Selection, reading: Reading) -> None:
+    """Ask about a map such as a flood saved as 1 and nodata, which could only score 1."""
+    lone = [side for side in evidence.sides if _is_lone(evidence, side, selection, reading)]
+    if lone:
+        problem = tr(
+            "“{layer}” has empty cells and no absent cell, so its empty cells could mean absent or "
+            "unknown.",
+            layer=evidence.schemes[lone[0]].name,
+        )
+        raise _absent_or_unknown(problem, lone, selection)
+
+
+def check_empty_words(evidence: Evidence) -> None:
+    """A word such as "absent" for empty cells would be a class of its own, and never match."""
+    for side, scheme in enumerate(evidence.schemes):
+        word = evidence.empty_class(side)
+        is_own = word in scheme.texts or (scheme.table and word in scheme.table.targets)
+        others = [other for other in evidence.sides if other != side]
+        is_shared = any(
+            word in evidence.found[o] or word == evidence.empty_class(o) for o in others
+        )
+        if isinstance(word, str) and others and not (is_own or is_shared):
+            problem = tr(
+                "The empty cells of “{layer}” are given the class “{name}”, which neither map has.",
+                layer=scheme.name,
+                name=word,
+            )
+            raise _absent_or_unknown(problem, [side], Selection())
+
+
+def has_open_gaps(scheme: ClassScheme) -> bool:
+    return scheme.kind is LayerKind.POLYGONS and scheme.empty is Gap.EMPTY
+
+
+def are_gaps_absent(evidence: Evidence, side: int, selections: Sequence[Selection]) -> bool:
+    """For polygons under a presence question: absent in an inventory, unknown between plots."""
+    crosstab, own = evidence.facing(side), evidence.classes(side)
+    is_present = selections[int(not side) % len(selections)]
+    in_gaps = partial(crosstab.sum_where, lambda entry: entry is Gap.EMPTY)
+    gaps = in_gaps(is_class)
+    never_drawn = in_gaps(lambda e: is_class(e) and not is_present(e) and e not in own)
+    if 2 * never_drawn > gaps:
+        return True
+    if not gaps or not all(map(selections[side], own)):
+        return False
+    problem = tr(
+        "The gaps between the polygons of “{layer}” could mean absent, as in an inventory, or "
+        "unknown, as between validation plots.",
+        layer=evidence.schemes[side].name,
+    )
+    raise _absent_or_unknown(problem, [side], selections[side])
+
+
+def absent_class(selection: Selection) -> Class:
+    return ABSENT if selection(0) else 0
+
+
+def _is_lone(evidence: Evidence, side: int, selection: Selection, reading: Reading) -> bool:
+    classes, kind = evidence.classes(side), evidence.schemes[side].kind
+    if Gap.EMPTY not in evidence.found[side] or not classes or not all(map(selection, classes)):
+        return False
+    if kind is LayerKind.RASTER and reading.present:
+        return True
+    if len(classes) > 1 or reading.present:
+        return False
+    if kind is LayerKind.RASTER and reading.purpose is Purpose.PRESENCE:
+        return True
+    # Gaps between polygons are unknown, unless that leaves nothing that could differ.
+    if kind is not LayerKind.RASTER and any(len(evidence.classes(s)) > 1 for s in evidence.sides):
+        return False
+    facing = [evidence.facing(side)] if side else evidence.crosstabs
+    return any(each.sum_where(lambda entry: entry is Gap.EMPTY, is_class) for each in facing)
+
+
+def _absent_or_unknown(problem: str, sides: Sequence[int], selection: Selection) -> Question:
+    parameters = [parameter_of(side, "EMPTY") for side in sides]
+    absent = str(absent_class(selection))
+    remedy = tr(
+        "Under the advanced parameters, give its class of empty cells: {absent} for absent, "
+        "another class, or the word unknown.",
+        absent=absent,
+    )
+    return AmbiguousEmpty(
+        f"{problem} {remedy}",
+        parameters[0],
+        [
+            Answer(tr("They are absent"), dict.fromkeys(parameters, absent)),
+            Answer(tr("They are unknown"), dict.fromkeys(parameters, "unknown")),
+        ],
+    )
