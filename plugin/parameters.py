@@ -13,6 +13,7 @@ from qgis.core import (
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterFileDestination,
     QgsProcessingParameterMapLayer,
+    QgsProcessingParameterMultipleLayers,
     QgsProcessingParameterNumber,
     QgsProcessingParameterRasterDestination,
     QgsProcessingParameterRasterLayer,
@@ -44,6 +45,11 @@ def map_layer(name: str, title: str, help: str = "", optional: bool = False) -> 
     return _helped(
         QgsProcessingParameterMapLayer(name, title, None, optional, [RASTER, POLYGONS]), help
     )
+
+
+def map_layers(name: str, title: str, help: str = "") -> Parameter:
+    kind = QgsProcessing.SourceType.TypeMapLayer
+    return _helped(QgsProcessingParameterMultipleLayers(name, title, kind), help)
 
 
 def raster(name: str, title: str, help: str = "", optional: bool = False) -> Parameter:
@@ -150,11 +156,19 @@ def resampling() -> Parameter:
     )
 
 
-def class_field(name: str, title: str) -> Parameter:
+def class_field(name: str, title: str, layer: str) -> Parameter:
+    """A field of the parameter `layer`."""
     # A field parameter whose parent holds a raster crashes QGIS.
     return text(
         name, title, tr("For polygons. Without it, they are class 1 and their gaps class 0.")
     )
+
+
+def band(name: str, title: str, layer: str) -> Parameter:
+    """A band of the parameter `layer`."""
+    # A band parameter warns when its parent holds polygons.
+    help = tr("Without it, the band that the layer's style shows, or else the first.")
+    return advanced(integer(name, title, None, help))
 
 
 def class_table(name: str, title: str) -> Parameter:
@@ -180,17 +194,16 @@ def reading_of(side: str, title: str) -> Iterator[Parameter]:
             ),
         )
     )
-    # A band parameter warns when its parent holds polygons.
-    yield advanced(integer(f"{side}_BAND", tr("{map}: band", map=title), 1))
+    yield band(f"{side}_BAND", tr("{map}: band", map=title), side)
 
 
 def pair() -> Iterator[Parameter]:
     yield map_layer(
         "REFERENCE", tr("Reference map"), tr("The raster or polygons to compare against.")
     )
-    yield class_field("REFERENCE_FIELD", tr("Class field of reference polygons"))
+    yield class_field("REFERENCE_FIELD", tr("Class field of reference polygons"), "REFERENCE")
     yield map_layer("PREDICTED", tr("Predicted map"), tr("The raster or polygons to judge."))
-    yield class_field("PREDICTED_FIELD", tr("Class field of predicted polygons"))
+    yield class_field("PREDICTED_FIELD", tr("Class field of predicted polygons"), "PREDICTED")
     yield area()
     yield from reading_of("REFERENCE", tr("Reference"))
     yield from reading_of("PREDICTED", tr("Prediction"))

@@ -25,13 +25,16 @@ from ...algorithms import (
 from ...algorithms.frontend import DISTANCES, Source, files_read
 from ..outputs.tables import Base
 from ..parameters import is_table
-from .layers import LAYER_TYPES, chosen_operations, is_delimited_file, snapshot
+from .layers import LAYER_TYPES, chosen_operations, is_delimited_file, snapshot, snapshots
 from .rasters import RasterSnapshot
 from .vectors import VectorSnapshot
 
 
 class Inputs:
-    """Index it by name for a number, text, switch or choice. Leaving it lets go of the layers."""
+    """Index it by name for a number, text, switch or choice. Leaving it lets go of the layers.
+
+    For a parameter of several layers, that gives the names that they have in `layers`.
+    """
 
     def __init__(
         self,
@@ -52,6 +55,11 @@ class Inputs:
             elif definition.type() in LAYER_TYPES:
                 if layer := snapshot(algorithm, definition, parameters, context, feedback):
                     self.layers[name] = layer
+            elif definition.type() == "multilayer":
+                found = enumerate(snapshots(definition, given, context, feedback))
+                layers = {f"{name} {index}": layer for index, layer in found}
+                self.layers |= layers
+                self._values[name] = list(layers)
             elif not definition.isDestination():
                 self._values[name] = _value(algorithm, definition, parameters, context)
         self.origins = [origin for layer in self.layers.values() for origin in layer.origins]
@@ -77,7 +85,7 @@ class Inputs:
         tables = self._table_files.values()
         return [*files_read(rasters), *(origin.path for origin in self.origins), *tables]
 
-    def raster(self, name: str, band: int = 1, **options: Any) -> Any:
+    def raster(self, name: str, band: int = 0, **options: Any) -> Any:
         """A `Raster`, or `None` for an optional layer that was left out."""
         return (
             self.layers[name].raster(band, self._folder, self._feedback, **options)
@@ -88,7 +96,7 @@ class Inputs:
     def polygons(self, name: str) -> Polygons | None:
         return self.layers[name].polygons() if name in self.layers else None
 
-    def source(self, name: str, field: str = "", band: int = 1, **options: Any) -> Any:
+    def source(self, name: str, field: str = "", band: int = 0, **options: Any) -> Any:
         """A `Raster` or `Polygons`, whichever the layer is, or `None`."""
         layer = self.layers.get(name)
         return (
@@ -110,11 +118,11 @@ class Inputs:
             return read_class_table(self._table_files[name])
         return self.layers[name].class_table() if name in self.layers else None
 
-    def map(self, side: str) -> Any:
-        """The map `side`, read as its field, band, class table and empty class say."""
+    def map(self, side: str, name: str = "") -> Any:
+        """The map `side`, or the layer `name`, read as the side's field, band and so on say."""
         classes, empty = self.class_table(f"{side}_CLASSES"), self[f"{side}_EMPTY"] or None
         return self.source(
-            side, self[f"{side}_FIELD"], self[f"{side}_BAND"], classes=classes, empty=empty
+            name or side, self[f"{side}_FIELD"], self[f"{side}_BAND"], classes=classes, empty=empty
         )
 
     def map_settings(self) -> MapSettings:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from qgis.core import (
     QgsProcessingContext,
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
+    QgsProcessingParameters,
     QgsRasterLayer,
     QgsVectorLayer,
 )
@@ -53,14 +55,34 @@ def snapshot(
     layer = find.get(definition.type(), algorithm.parameterAsVectorLayer)(named, name, context)
     if layer is None and not given and definition.flags() & definition.Flag.FlagOptional:
         return None
+    return _snapshot_of(layer, definition, given, context, feedback)
+
+
+def snapshots(
+    definition: Any, given: Any, context: QgsProcessingContext, feedback: QgsProcessingFeedback
+) -> Iterator[RasterSnapshot | VectorSnapshot]:
+    """Of a parameter that takes several layers. QGIS alone would skip those that do not open."""
+    for each in given if isinstance(given, (list, tuple)) else [given]:
+        for layer in QgsProcessingParameters.parameterAsLayerList(definition, each, context) or [
+            None
+        ]:
+            yield _snapshot_of(layer, definition, layer or each, context, feedback)
+
+
+def _snapshot_of(
+    layer: Any,
+    definition: Any,
+    given: Any,
+    context: QgsProcessingContext,
+    feedback: QgsProcessingFeedback,
+) -> RasterSnapshot | VectorSnapshot:
     if not isinstance(layer, (QgsRasterLayer, QgsVectorLayer)) or not layer.isValid():
         raise unopened(definition, given)
     title = _prepared(layer, context)
     if isinstance(layer, QgsRasterLayer):
         return RasterSnapshot(layer, title)
-    return VectorSnapshot(
-        layer, algorithm.parameterAsSource(parameters, name, context), title, feedback
-    )
+    source = QgsProcessingParameters.parameterAsSource(definition, given, context)
+    return VectorSnapshot(layer, source, title, feedback)
 
 
 def unopened(definition: Any, given: object) -> MapAgreementError:

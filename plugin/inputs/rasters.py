@@ -71,6 +71,7 @@ class RasterSnapshot:
             )
         if self._provider:
             self.path = self._compute(folder / f"{id(self)}.tif", feedback)
+        band = band or 1
         class_styles = self._class_styles if band == self._styled_band else {}
         return Raster(
             self.path,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -23,9 +22,7 @@ from qgis.core import (
 from ...algorithms import (
     Cancelled,
     ClassTable,
-    Points,
     Polygons,
-    UnsuitableInput,
     class_table_from_rows,
     read_class_table,
 )
@@ -56,7 +53,7 @@ class VectorSnapshot:
         feedback: QgsProcessingFeedback,
     ) -> None:
         self.source, self.name, self.crs, self._feedback = source, name, layer.crs(), feedback
-        self._geometry_type, self._filter = layer.geometryType(), layer.subsetString()
+        self.geometry_type, self._filter = layer.geometryType(), layer.subsetString()
         is_extended = layer.fields().names() != layer.dataProvider().fields().names()
         self._is_as_saved = not (self._filter or layer.isModified() or is_extended)
         parts = QgsProviderRegistry.instance().decodeUri(layer.providerType(), layer.source())
@@ -69,7 +66,7 @@ class VectorSnapshot:
     ) -> Polygons:
         """`features` are this layer's, where the caller has read them already."""
         kinds = QgsWkbTypes.GeometryType
-        if self._geometry_type not in (kinds.PolygonGeometry, kinds.UnknownGeometry):
+        if self.geometry_type not in (kinds.PolygonGeometry, kinds.UnknownGeometry):
             raise not_a_map(self.name)
         names = self.source.fields().names()
         field = field and find_field(field, names, self.name)
@@ -86,37 +83,12 @@ class VectorSnapshot:
             values if field else None,
             name=self.name,
             crs=wkt_of(self.crs),
-            class_styles=self._styles_of(field),
+            class_styles=self.styles_of(field),
             path=self.path,
             field=field,
             fields=tuple(names),
             filter=self._filter,
             **options,
-        )
-
-    def points(self, field: str, classes: ClassTable | None) -> Points:
-        if self._geometry_type != QgsWkbTypes.GeometryType.PointGeometry:
-            raise UnsuitableInput(
-                tr("“{layer}” does not hold points. Use a point layer.", layer=self.name)
-            )
-        field = find_field(field, self.source.fields().names(), self.name)
-        rows = [
-            (x, y, attribute_value(feature[field]))
-            for feature in self.features()
-            for x, y in [(point.x(), point.y()) for point in feature.geometry().vertices()]
-            or [(math.nan, math.nan)]
-        ]
-        x, y, values = zip(*rows) if rows else ((), (), ())
-        return Points(
-            x,
-            y,
-            values,
-            wkt_of(self.crs),
-            classes,
-            self.name,
-            self._styles_of(field),
-            self.path,
-            field,
         )
 
     def class_table(self) -> ClassTable:
@@ -149,7 +121,7 @@ class VectorSnapshot:
                     yield feature
             raise Cancelled(tr("Cancelled."))
 
-    def _styles_of(self, field: str) -> dict[Any, ClassStyle]:
+    def styles_of(self, field: str) -> dict[Any, ClassStyle]:
         return self._class_styles if field == self._styled_field else {}
 
 

@@ -31,8 +31,8 @@ class MakeClassTable(Tool):
 
     def parameters(self) -> Iterator[declare.Parameter]:
         yield declare.map_layer("INPUT", tr("Map"))
-        yield declare.class_field("FIELD", tr("Class field of polygons"))
-        yield declare.advanced(declare.integer("BAND", tr("Band"), 1))
+        yield declare.class_field("FIELD", tr("Class field of polygons"), "INPUT")
+        yield declare.band("BAND", tr("Band"), "INPUT")
         yield declare.table("OUTPUT", tr("Class table"))
 
     def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:

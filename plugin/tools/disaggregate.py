@@ -39,7 +39,7 @@ class Disaggregate(Tool):
         )
         yield declare.area()
         yield declare.resampling()
-        yield declare.advanced(declare.integer("PREDICTED_BAND", tr("Band"), 1))
+        yield declare.band("PREDICTED_BAND", tr("Band"), "PREDICTED")
         yield declare.raster_output("OUTPUT", tr("Disaggregated map"))
 
     def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:

@@ -10,6 +10,7 @@ from ...algorithms import Result, Runner, point_accuracy
 from ...algorithms.frontend import tr
 from .. import parameters as declare
 from ..inputs.inputs import Inputs
+from ..inputs.points import points_of
 from ..outputs.destinations import Destinations
 from ..tool import About, Tool
 
@@ -42,7 +43,9 @@ class PointAccuracy(Tool):
 
     def parameters(self) -> Iterator[declare.Parameter]:
         yield declare.map_layer("PREDICTED", tr("Map"))
-        yield declare.class_field("PREDICTED_FIELD", tr("Class field of a polygon map"))
+        yield declare.class_field(
+            "PREDICTED_FIELD", tr("Class field of a polygon map"), "PREDICTED"
+        )
         yield declare.features("POINTS", tr("Sample points"), declare.POINTS)
         yield QgsProcessingParameterField(
             "FIELD", tr("Class field of the points"), parentLayerParameterName="POINTS"
@@ -58,8 +61,8 @@ class PointAccuracy(Tool):
     def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:
         return point_accuracy(
             inputs.map("PREDICTED"),
-            inputs.layers["POINTS"].points(
-                inputs["FIELD"], inputs.class_table("REFERENCE_CLASSES")
+            points_of(
+                inputs.layers["POINTS"], inputs["FIELD"], inputs.class_table("REFERENCE_CLASSES")
             ),
             area=inputs.polygons("AREA"),
             operations=inputs.operations,

@@ -34,7 +34,9 @@ class Uncertainty(Tool):
     def parameters(self) -> Iterator[declare.Parameter]:
         yield declare.raster("INPUT", tr("Class probabilities"))
         yield declare.map_layer("REFERENCE", tr("Reference map"), optional=True)
-        yield declare.class_field("REFERENCE_FIELD", tr("Class field of reference polygons"))
+        yield declare.class_field(
+            "REFERENCE_FIELD", tr("Class field of reference polygons"), "REFERENCE"
+        )
         yield declare.area()
         yield declare.advanced(
             declare.text(
