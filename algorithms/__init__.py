@@ -42,6 +42,7 @@ from .jobs.find_hotspots import find_hotspots
 from .jobs.focal_pyramid import PyramidSettings, focal_pyramid
 from .jobs.list_classes import list_classes
 from .jobs.make_supercells import make_supercells
+from .jobs.match_legends import match_legends
 from .jobs.match_score import match_score
 from .jobs.measure_uncertainty import measure_uncertainty
 from .jobs.point_accuracy import point_accuracy
@@ -96,6 +97,7 @@ __all__ = [
     "focal_pyramid",
     "list_classes",
     "make_supercells",
+    "match_legends",
     "match_score",
     "measure_uncertainty",
     "point_accuracy",

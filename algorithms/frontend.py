@@ -20,6 +20,7 @@ from .io.paths import find_field, shareable, unreadable
 from .io.source import Source
 from .measures.agreement import BALANCED, COUNTS, MATCH
 from .measures.catalogue import measures
+from .measures.legends import ASSOCIATION
 from .measures.presence import PRESENCE
 from .output.outputs import files_read
 from .output.raster_writer import FORMATS, driver_for
@@ -27,6 +28,7 @@ from .output.staging import Staging, also_an_input, files_behind, unwritable, us
 from .segmentation.distances import DISTANCES
 
 __all__ = [
+    "ASSOCIATION",
     "BALANCED",
     "COUNTS",
     "DEFAULT_SLICES",

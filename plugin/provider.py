@@ -14,6 +14,7 @@ from .tools.confusionsurface import ConfusionSurface
 from .tools.disaggregate import Disaggregate
 from .tools.focalpyramid import FocalPyramid
 from .tools.hotspots import Hotspots
+from .tools.matchlegends import MatchLegends
 from .tools.matchscore import MatchScore
 from .tools.pointaccuracy import PointAccuracy
 from .tools.pyramidslice import PyramidSlice
@@ -34,6 +35,7 @@ TOOLS = (
     PyramidSlice,
     Zones,
     Hotspots,
+    MatchLegends,
     MakeClassTable,
     Disaggregate,
     Uncertainty,

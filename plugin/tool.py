@@ -16,6 +16,7 @@ from qgis.core import (
     QgsProcessingOutputNumber,
     QgsProcessingOutputString,
     QgsProcessingParameterDefinition,
+    QgsProcessingUtils,
 )
 from qgis.PyQt.QtGui import QIcon
 
@@ -152,6 +153,7 @@ class Tool(QgsProcessingAlgorithm):
             threads=thread_limit(context),
             progress=lambda done: feedback.setProgress(100 * done),
             cancelled=feedback.isCanceled,
+            temp_folder=QgsProcessingUtils.tempFolder(),
         )
         with (
             self._inputs as inputs,

@@ -12,8 +12,8 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from ..core.errors import Cancelled
-from ..core.language import tr
+from .errors import Cancelled
+from .language import tr
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -40,6 +40,7 @@ class Runner:
     `executor` is any `concurrent.futures.Executor`; without one, the job starts `threads` threads
     of its own. `threads` also bounds the blocks in flight. `progress` hears the share done, and
     `cancelled` is asked between blocks. `block` fixes the rows and columns of a block.
+    Scratch files go into `temp_folder`, or else the system's.
     """
 
     executor: Executor | None = None
@@ -47,6 +48,7 @@ class Runner:
     progress: Callable[[float], None] = _ignore
     cancelled: Callable[[], bool] = _never
     block: tuple[int, int] | None = None
+    temp_folder: str | None = None
 
     @property
     def workers(self) -> int:

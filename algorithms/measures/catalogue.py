@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .agreement import agreement_measures, count_measures
+from .legends import legend_measures
 from .measure import Measure
 from .presence import presence_measures
 from .sampling import sampling_measures
@@ -14,6 +15,7 @@ def measures() -> dict[str, Measure]:
         **count_measures(),
         **agreement_measures(),
         **presence_measures(),
+        **legend_measures(),
         **sampling_measures(),
         **unreferenced_measures(),
     }

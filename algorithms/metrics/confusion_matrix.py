@@ -36,14 +36,13 @@ class ConfusionMatrix:
     def of(
         cls, crosstab: Crosstab, cell_area: float, class_styles: ClassStyles, by_area: bool = False
     ) -> ConfusionMatrix:
-        """`cell_area` is in square metres, NaN if unknown, and serves where cells are all alike."""
+        """The cells with a reference class. `cell_area` is as for `hectares_of`."""
         scored = crosstab.renamed(lambda e: e, lambda e: e if is_class(e) else Gap.UNKNOWN)
         known = in_order(filter(is_class, scored.reference))
         scored = scored.onto(known, list(dict.fromkeys(scored.predicted)))
         classes = tuple(in_order([*scored.totals(0), *filter(is_class, scored.totals(1))]))
         square = scored.onto(classes, (*classes, Gap.UNKNOWN))
-        areas = square.cells * cell_area if square.areas is None else square.areas
-        hectares = areas / SQUARE_METRES_PER_HECTARE
+        hectares = hectares_of(square, cell_area)
         return cls(classes, square.cells, hectares, complete_styles(classes, class_styles), by_area)
 
     @property
@@ -123,6 +122,12 @@ class ConfusionMatrix:
                 "predicted_hectares": areas.predicted,
             }
         )
+
+
+def hectares_of(crosstab: Crosstab, cell_area: float) -> np.ndarray:
+    """`cell_area` is in square metres, NaN if unknown, and serves where cells are all alike."""
+    areas = crosstab.cells * cell_area if crosstab.areas is None else crosstab.areas
+    return areas / SQUARE_METRES_PER_HECTARE
 
 
 def _margins(counts: np.ndarray) -> Margins:

@@ -114,3 +114,22 @@ def presence_scores(outcomes: Outcomes) -> dict[str, Any]:
         "false_alarm_ratio": ratio(fp, tp + fp),
         "frequency_bias": ratio(tp + fp, tp + fn),
     }
+
+
+def association_scores(counts: np.ndarray) -> dict[str, Any]:
+    """The V-measure and its parts (Rosenberg and Hirschberg 2007), from 0 to 1.
+
+    `counts` has the reference's classes in rows, and those of any other legend in columns.
+    """
+    reference, predicted = _entropy(counts.sum(1)), _entropy(counts.sum(0))
+    information = np.clip(reference + predicted - _entropy(counts), 0, min(reference, predicted))
+    return {
+        "v_measure": ratio(2 * information, reference + predicted),
+        "homogeneity": ratio(information, reference),
+        "completeness": ratio(information, predicted),
+    }
+
+
+def _entropy(counts: np.ndarray) -> float:
+    shares = counts[counts > 0] / counts.sum()
+    return -(shares * np.log(shares)).sum()
