@@ -6,6 +6,7 @@ change from release to release.
 
 from .classes.styles import Legend, Marks, Patches, Ramp
 from .classes.values import ClassStyle, as_value
+from .classes.vector_styles import Categories, Form
 from .core.colors import class_color
 from .core.language import tr, use_translator
 from .core.table import to_spreadsheet_text
@@ -24,6 +25,7 @@ from .measures.legends import ASSOCIATION
 from .measures.presence import PRESENCE
 from .output.outputs import files_read
 from .output.raster_writer import FORMATS, driver_for
+from .output.scratch import scratch_folder
 from .output.staging import Staging, also_an_input, files_behind, unwritable, used_twice
 from .segmentation.distances import DISTANCES
 
@@ -39,7 +41,9 @@ __all__ = [
     "MATCH",
     "METRICS",
     "PRESENCE",
+    "Categories",
     "ClassStyle",
+    "Form",
     "Legend",
     "Marks",
     "Operations",
@@ -59,6 +63,7 @@ __all__ = [
     "find_field",
     "measures",
     "not_a_map",
+    "scratch_folder",
     "shareable",
     "to_spreadsheet_text",
     "tr",

@@ -16,7 +16,6 @@ from qgis.core import (
     QgsProcessingOutputNumber,
     QgsProcessingOutputString,
     QgsProcessingParameterDefinition,
-    QgsProcessingUtils,
 )
 from qgis.PyQt.QtGui import QIcon
 
@@ -27,6 +26,7 @@ from .compat import thread_limit
 from .inputs.inputs import Inputs
 from .inputs.layers import LAYER_TYPES, is_delimited_file, opens, unopened
 from .outputs.destinations import Destinations
+from .outputs.folders import temp_folder
 
 ICONS = Path(__file__).parents[1] / "icons"
 # The property of a run's feedback that holds the question with which it stopped.
@@ -153,7 +153,7 @@ class Tool(QgsProcessingAlgorithm):
             threads=thread_limit(context),
             progress=lambda done: feedback.setProgress(100 * done),
             cancelled=feedback.isCanceled,
-            temp_folder=QgsProcessingUtils.tempFolder(),
+            temp_folder=temp_folder(context),
         )
         with (
             self._inputs as inputs,

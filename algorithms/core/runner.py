@@ -48,7 +48,7 @@ class Runner:
     progress: Callable[[float], None] = _ignore
     cancelled: Callable[[], bool] = _never
     block: tuple[int, int] | None = None
-    temp_folder: str | None = None
+    temp_folder: str | os.PathLike[str] | None = None
 
     @property
     def workers(self) -> int:
