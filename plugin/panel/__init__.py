@@ -1,0 +1,1 @@
+"""The dock panel. It computes nothing itself: it runs the Processing tools."""
