@@ -4,13 +4,13 @@ The plugin imports from here and from `algorithms` alone. Unlike the scripting A
 change from release to release.
 """
 
-from .classes.styles import Legend, Marks, Patches, Ramp
+from .classes.styles import Legend, Marks, Patches, Ramp, Swatch
 from .classes.values import ClassStyle, as_value
 from .classes.vector_styles import Categories, Form
 from .core.colors import class_color
 from .core.language import tr, use_translator
 from .core.table import to_spreadsheet_text
-from .core.text import comma_list
+from .core.text import comma_list, figure, percent
 from .core.version import version
 from .focal.metrics import MAPPED_METRICS, METRICS
 from .focal.window_sizes import DEFAULT_SLICES, DEFAULT_WINDOWS
@@ -51,6 +51,7 @@ __all__ = [
     "Ramp",
     "Source",
     "Staging",
+    "Swatch",
     "also_an_input",
     "as_value",
     "as_wkt",
@@ -58,11 +59,13 @@ __all__ = [
     "class_color",
     "comma_list",
     "driver_for",
+    "figure",
     "files_behind",
     "files_read",
     "find_field",
     "measures",
     "not_a_map",
+    "percent",
     "scratch_folder",
     "shareable",
     "to_spreadsheet_text",

@@ -179,7 +179,12 @@ def _with_processing_errors(step: Callable[[], Any], feedback: QgsProcessingFeed
         message = str(error)
         if isinstance(error, Question):
             answers = [answer._asdict() for answer in error.answers]
-            question = {"message": message, "parameter": error.parameter, "answers": answers}
+            question = {
+                "message": message,
+                "problem": error.problem,
+                "parameter": error.parameter,
+                "answers": answers,
+            }
             feedback.setProperty(QUESTION, question)
     # Not chained: QGIS never frees what is raised, and the job's frames hold its arrays and files.
     raise QgsProcessingException(message)

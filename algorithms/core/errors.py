@@ -65,12 +65,15 @@ class Question(MapAgreementError):
     """The inputs have two plausible readings that give different scores.
 
     `parameter` is the tool parameter that settles it, such as "REFERENCE_EMPTY", and `answers`
-    are the values that it may take. Run the job again with one of them.
+    are the values that it may take. Run the job again with one of them. `problem` is the
+    message without its `remedy`, which says where to type the answer.
     """
 
-    def __init__(self, message: str, parameter: str = "", answers: Sequence[Answer] = ()) -> None:
-        super().__init__(message)
-        self.parameter, self.answers = parameter, tuple(answers)
+    def __init__(
+        self, problem: str, parameter: str = "", answers: Sequence[Answer] = (), remedy: str = ""
+    ) -> None:
+        super().__init__(f"{problem} {remedy}".strip())
+        self.problem, self.parameter, self.answers = problem, parameter, tuple(answers)
 
 
 class UnrelatedLegends(Question):

@@ -37,11 +37,18 @@ _COLUMNS = {
     "count": int,
     "percent": float,
     "overlap": float,
+    "paired_by": str,
 }
+_NO_FACTS = None, None, None, ""
 
 
 def match_legends(
-    pair: Pair, *, report: FilePath | None = None, title: str = "", runner: Runner = Runner()
+    pair: Pair,
+    *,
+    keep_codes: bool = False,
+    report: FilePath | None = None,
+    title: str = "",
+    runner: Runner = Runner(),
 ) -> Result:
     """Suggest which classes of two legends belong together.
 
@@ -51,6 +58,8 @@ def match_legends(
     Parameters
     ----------
     pair : The two maps, and how to read them.
+    keep_codes : If at least half of that map's classes and cells pair with their own code anyway,
+        take the legends to be one, and pair nothing by overlap.
     report : Where to write the report, which shows the weak pairings.
     title : The report's heading.
     runner : Threads, progress and cancelling.
@@ -76,7 +85,7 @@ def match_legends(
         crosstab = inside(counts.stored).renamed(without_mark, without_mark).onto(*values)
         hectares = hectares_of(crosstab, comparison.frame.areas.typical)
         weights = hectares if comparison.by_area else crosstab.cells
-        suggestion = suggest_pairing(counts.schemes, counts.recodes, values, weights)
+        suggestion = suggest_pairing(counts.schemes, counts.recodes, values, weights, keep_codes)
         styles = _styles(counts.schemes, suggestion)
         tables = {
             "output_reference": _class_table(counts, 0, suggestion.pairings[0], styles[0]),
@@ -125,15 +134,15 @@ def _class_table(
     for rule in scheme.table.rules if scheme.table else ():
         written[rule.target].append(rule.text)
     total, rows = sum(cells.values()), list[tuple[Any, ...]]()
-    for value, cls, _, overlap in pairings:
+    for value, cls, paired_by, overlap in pairings:
         first, *more = written.get(value) or [str(value)]
-        facts = cells[value], 100 * cells[value] / total, plain(overlap)
+        facts = cells[value], 100 * cells[value] / total, plain(overlap), paired_by
         rows.append((first, str(cls), *styles[value], *facts))
-        rows += [(text, str(cls), *styles[value], None, None, None) for text in more]
-    rows += [(text, "", "", "", None, None, None) for text in written[None]]
+        rows += [(text, str(cls), *styles[value], *_NO_FACTS) for text in more]
+    rows += [(text, "", "", "", *_NO_FACTS) for text in written[None]]
     if _may_hide_values(counts, side, pairings) and all(row[0] != "*" for row in rows):
         others = tr("Other values of {layer}", layer=scheme.name)
-        rows.append(("*", others, "", "", None, None, None))
+        rows.append(("*", others, "", "", *_NO_FACTS))
     return Table(_COLUMNS, rows)
 
 
@@ -169,7 +178,7 @@ def _weak_pairings(schemes: Sequence[ClassScheme], suggestion: Suggestion) -> It
     weak = [
         f"{each.value} → {each.cls} ({percent(each.overlap)})"
         for each in suggestion.pairings[side]
-        if each.overlap < WEAK_OVERLAP and not each.by_name
+        if each.overlap < WEAK_OVERLAP and each.paired_by in ("code", "overlap")
     ]
     if weak:
         yield tr(

@@ -97,10 +97,11 @@ def _absent_or_unknown(problem: str, sides: Sequence[int], selection: Selection)
         absent=absent,
     )
     return AmbiguousEmpty(
-        f"{problem} {remedy}",
+        problem,
         parameters[0],
         [
             Answer(tr("They are absent"), dict.fromkeys(parameters, absent)),
             Answer(tr("They are unknown"), dict.fromkeys(parameters, "unknown")),
         ],
+        remedy,
     )

@@ -88,17 +88,20 @@ def _fill_or_class(evidence: Evidence, side: int, classes: list[Class], nodata: 
     return UndeclaredFill(
         tr(
             "“{first}” and “{second}” have {classes} in the same cells, as if it filled what is "
-            "not mapped, and that changes the scores. Under the advanced parameters, give "
-            "{as_nodata} as the nodata values to leave it out, or {as_class} if it is a class.",
+            "not mapped, and that changes the scores.",
             first=evidence.schemes[0].name,
             second=evidence.schemes[side].name,
             classes=titles,
-            as_nodata=as_nodata,
-            as_class=as_class,
         ),
         "NODATA",
         [
             Answer(tr("{classes} means no data", classes=titles), {"NODATA": as_nodata}),
             Answer(tr("It is a real class"), {"NODATA": as_class}),
         ],
+        tr(
+            "Under the advanced parameters, give {as_nodata} as the nodata values to leave it "
+            "out, or {as_class} if it is a real class.",
+            as_nodata=as_nodata,
+            as_class=as_class,
+        ),
     )

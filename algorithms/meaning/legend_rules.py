@@ -69,9 +69,7 @@ def _unrelated(evidence: Evidence, side: int) -> Question:
     return UnrelatedLegends(
         tr(
             "The legends seem unrelated: most cells of each map are in classes that the other "
-            "lacks. {classes} Pair them with the tool “Match legends”, or name the present "
-            "classes. If the codes do mean the same, set the advanced parameter “Legends” to take "
-            "them as they are.",
+            "lacks. {classes}",
             classes=evidence.class_lists(0, side),
         ),
         "LEGENDS",
@@ -79,4 +77,8 @@ def _unrelated(evidence: Evidence, side: int) -> Question:
             *evidence.presence_answers(shared, 0),
             Answer(tr("Take the codes as they are"), {"LEGENDS": 1}),
         ],
+        tr(
+            "Pair them with the tool “Match legends”, or name the present classes. If the codes do "
+            "mean the same, set the advanced parameter “Legends” to take them as they are."
+        ),
     )

@@ -21,12 +21,13 @@ WEAK_OVERLAP = 0.5
 class Pairing(NamedTuple):
     """A value of one map, and the class that it joins.
 
+    `paired_by` is "name", "code" or "overlap", and blank for a value that stays as it is.
     `overlap` is the share of its cells that have that class in the other map too, or NaN.
     """
 
     value: Class
     cls: Class
-    by_name: bool
+    paired_by: str
     overlap: float
 
 
@@ -46,43 +47,66 @@ def suggest_pairing(
     recodes: Sequence[Recode],
     values: Sequence[Sequence[Class]],
     weights: np.ndarray,
+    keep_codes: bool = False,
 ) -> Suggestion:
-    """`weights` crosses the `values` of the reference, in rows, with those of the prediction."""
+    """`weights` crosses the `values` of the reference, in rows, with those of the prediction.
+
+    With `keep_codes`, maps that seem to share their codes are not paired by overlap.
+    """
     # No class table can move the class of empty cells, so that map's classes had better stay.
     sizes = [np.count_nonzero(weights.any(axis=1 - side)) for side in (0, 1)]
     anchor = min((0, 1), key=lambda side: (sizes[side], not is_class(schemes[side].empty)))
-    joining = 1 - anchor
+    scheme, recode = schemes[1 - anchor], recodes[1 - anchor].named
     named = _named_classes(schemes, recodes, values, anchor)
-    by_name = [[named.get(recodes[side].named(v)) for v in values[side]] for side in (0, 1)]
+    shared = [recodes[anchor].named(value) for value in values[anchor]]
+    kept = [(named[c], "name") if c in named else (v, "") for v, c in zip(values[anchor], shared)]
+    coded = {**dict(zip(shared, values[anchor])), **named}
 
-    kept = [v if cls is None else cls for v, cls in zip(values[anchor], by_name[anchor])]
     overlaps = weights if anchor else weights.T
-    taken = {*kept, *named.values()}
-    joined = []
-    for value, cls, overlap in zip(values[joining], by_name[joining], overlaps):
-        if value == schemes[joining].empty:
-            cls = value
-        elif cls is None and overlap.any():
-            cls = kept[overlap.argmax()]
-        elif cls is None:
-            cls = Text(f"{value} ({schemes[joining].name})") if value in taken else value
-        joined.append(cls)
+    likeliest = [kept[row.argmax()][0] if row.any() else None for row in overlaps]
+    as_coded = np.array([coded.get(recode(v)) == c for v, c in zip(values[1 - anchor], likeliest)])
+    sizes_of_values = overlaps.sum(axis=1)
+    keep_codes &= (
+        min(as_coded[sizes_of_values > 0].mean(), np.average(as_coded, weights=sizes_of_values))
+        >= 0.5
+    )
 
-    classes = (joined, kept) if anchor else (kept, joined)
-    same = positions(classes[0], classes[1])[:, None] == positions(classes[1], classes[1])
+    def join(value: Class, likely: Class | None) -> tuple[Class, str]:
+        cls = recode(value)
+        if value == scheme.empty:
+            return value, ""
+        if cls in named:
+            return named[cls], "name"
+        if cls in coded and (keep_codes or coded[cls] == likely):
+            return coded[cls], "code"
+        if likely is not None and not keep_codes:
+            return likely, "overlap"
+        return Text(f"{value} ({scheme.name})") if value in coded.values() else value, ""
+
+    joined = list(map(join, values[1 - anchor], likeliest))
+    return _scored(values, (joined, kept) if anchor else (kept, joined), weights, anchor)
+
+
+def _scored(
+    values: Sequence[Sequence[Class]],
+    choices: Sequence[Sequence[tuple[Class, str]]],
+    weights: np.ndarray,
+    anchor: int,
+) -> Suggestion:
+    rows, cols = ([cls for cls, _ in each] for each in choices)
+    agreeing = weights * (positions(rows, cols)[:, None] == positions(cols, cols))
     first, second = (
         [
-            Pairing(value, cls, name is not None, share)
-            for value, cls, name, share in zip(
+            Pairing(value, *choice, share)
+            for value, choice, share in zip(
                 values[side],
-                classes[side],
-                by_name[side],
-                ratio((weights * same).sum(1 - side), weights.sum(1 - side)).tolist(),
+                choices[side],
+                ratio(agreeing.sum(1 - side), weights.sum(1 - side)).tolist(),
             )
         ]
         for side in (0, 1)
     )
-    return Suggestion((first, second), anchor, weights[same].sum() / weights.sum())
+    return Suggestion((first, second), anchor, agreeing.sum() / weights.sum())
 
 
 def _named_classes(

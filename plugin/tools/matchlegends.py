@@ -32,6 +32,13 @@ class MatchLegends(Tool):
 
     def parameters(self) -> Iterator[declare.Parameter]:
         yield from declare.pair()
+        yield declare.advanced(
+            declare.switch(
+                "KEEP_CODES",
+                tr("Keep the codes if the maps seem to share them"),
+                tr("Then a rare class that is badly mapped is not merged into another."),
+            )
+        )
         yield from declare.report()
         yield declare.table("OUTPUT_REFERENCE", tr("Class table of the reference"))
         yield declare.table("OUTPUT_PREDICTED", tr("Class table of the prediction"))
@@ -39,5 +46,9 @@ class MatchLegends(Tool):
 
     def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:
         return match_legends(
-            inputs.pair(), report=outputs["REPORT"], title=inputs["TITLE"], runner=runner
+            inputs.pair(),
+            keep_codes=inputs["KEEP_CODES"],
+            report=outputs["REPORT"],
+            title=inputs["TITLE"],
+            runner=runner,
         )

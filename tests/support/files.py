@@ -109,3 +109,9 @@ def burn(shape_wkt, shape, transform=CORNER):
 
 def wkb(shape_wkt):
     return bytes(ogr.CreateGeometryFromWkt(shape_wkt).ExportToIsoWkb(ogr.wkbNDR))
+
+
+def named(name, values, names, **options):
+    """A byte raster whose value `i` is called `names[i]`."""
+    values = np.atleast_2d(values)
+    return raster(name, values, "uint8", edit=lambda band: band.SetCategoryNames(names), **options)

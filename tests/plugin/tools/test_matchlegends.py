@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import homogeneity_completeness_v_measure
 
-from support.files import box, cells_of, patchy, raster, text_file, vector
+from support.files import box, cells_of, named, patchy, raster, text_file, vector
 from support.running import MEMORY, pairs, rows
 
 SCORES = ("HOMOGENEITY", "COMPLETENESS", "V_MEASURE")
@@ -25,10 +25,6 @@ def matched(run):
         return {**results, "classes": classes}
 
     return match
-
-
-def named(name, values, names):
-    return raster(name, [values], "uint8", edit=lambda band: band.SetCategoryNames(names))
 
 
 @pytest.mark.parametrize("ending", ["csv", "gpkg", "xlsx"])
@@ -120,3 +116,12 @@ def test_a_value_that_was_never_counted_does_not_break_the_tables(matched, hidde
         else {"GRID": 2}
     )
     assert matched(**inputs, **hiding)["MATCH"] == 1
+
+
+def test_shared_codes_can_be_kept(matched):
+    reference = raster("r.tif", [[1, 1, 1, 1, 1, 2]])
+    shared = {"REFERENCE": reference, "PREDICTED": raster("p.tif", [[1, 1, 1, 2, 2, 2]])}
+    assert matched(**shared)["classes"][1] == {"1": "1", "2": "1"}
+    assert matched(**shared, KEEP_CODES=True)["classes"][1] == {"1": "1", "2": "2"}
+    swapped = {"REFERENCE": reference, "PREDICTED": raster("q.tif", [[2, 2, 2, 2, 2, 1]])}
+    assert matched(**swapped, KEEP_CODES=True)["MATCH"] == 1
