@@ -58,7 +58,7 @@ class GridPolygons:
         self.rasterizer = Rasterizer(replace(rings, x=cols, y=rows), grid.signed_cell_area < 0)
 
     def features_near(self, window: Window) -> np.ndarray:
-        return self.rasterizer.rings.features[self.rasterizer.near(window)]
+        return self.rasterizer.features_near(window)
 
     def overlay(self, window: Window) -> Overlay:
         return Overlay.of(self.rasterizer.spans(window), window.cells)

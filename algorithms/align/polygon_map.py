@@ -6,13 +6,15 @@ import numpy as np
 
 from ..classes.categorical import Categorical
 from ..classes.scheme import FeatureScheme, LayerKind
+from ..classes.values import Entry
 from ..core.errors import NothingToScore
 from ..core.grid import Window
 from ..core.language import tr
-from ..io.crs import as_wkt
+from ..io.crs import Projection, as_wkt
 from ..io.polygon_source import Polygons
 from .grid_polygons import vertices_near
 from .maps import Layer, Map
+from .own_crs import PolygonLookup
 from .target import Target
 
 
@@ -41,6 +43,12 @@ class PolygonLayer(Layer):
 
     def on(self, target: Target, majority: bool = False) -> PolygonMap:
         return PolygonMap(self, target)
+
+    def entries_at(self, x: np.ndarray, y: np.ndarray, project: Projection) -> list[Entry]:
+        """What the layer shows at points. `project` leads from their CRS to this layer's."""
+        features = PolygonLookup(self.source.rings, project).features_at(x, y)
+        palette = (*self.scheme.entries, self.scheme.empty)
+        return [palette[code] for code in self.scheme.codes[features].tolist()]
 
 
 class PolygonMap(Map):

@@ -6,43 +6,59 @@ every polygon's own cells, which overlapping zones need, and cost less than that
 
 from __future__ import annotations
 
+from functools import cached_property
+
 import numpy as np
 
 from ..core.counting import unroll
-from ..core.grid import Window
-from .rings import Rings
+from ..core.grid import SNAP, Window
+from .ring_index import Edges, RingIndex
+from .rings import Bounds, Rings
 from .spans import Spans
 
 
 class Rasterizer:
-    """Rings in a grid's columns and rows, indexed by their bounds."""
+    """Rings in a grid's columns and rows."""
 
     def __init__(self, rings: Rings, north_up: bool = True) -> None:
-        self.rings, self._north_up = rings, north_up
-        self._left, self._right = rings.each(np.minimum, rings.x), rings.each(np.maximum, rings.x)
-        top, self._bottom = rings.each(np.minimum, rings.y), rings.each(np.maximum, rings.y)
-        self._by_top = np.argsort(top)
-        self._tops = top[self._by_top]
-        self._reach = np.maximum.accumulate(self._bottom[self._by_top])
+        self._index, self._north_up = RingIndex(rings), north_up
 
-    def near(self, window: Window) -> np.ndarray:
-        """The rings whose bounds reach into the window."""
-        first = np.searchsorted(self._reach, window.row)
-        band = self._by_top[first : np.searchsorted(self._tops, window.bottom)]
-        near = (self._left[band] < window.right) & (self._right[band] > window.col)
-        return np.sort(band[near & (self._bottom[band] > window.row)])
+    def features_near(self, window: Window) -> np.ndarray:
+        """The feature of each ring whose bounds reach into the window."""
+        return self._index.rings.features[self._index.near(_interior(window))]
 
     def spans(self, window: Window) -> Spans:
         """Spans owned by feature numbers. Those of one feature may overlap."""
-        rings = self.rings.chosen(self.near(window))
-        ring = np.repeat(np.arange(rings.parts.size), np.diff(rings.offsets))
-        following = np.arange(1, ring.size + 1)
-        following[rings.offsets[1:] - 1] = rings.offsets[:-1]
-        edges = rings.x, rings.y, rings.x[following], rings.y[following]
-        filled = _between_crossings(rings, ring, edges, window)
-        ledges = _ledges(rings, ring, edges, window, self._north_up)
-        spans = Spans(*map(np.concatenate, zip(filled, ledges)))
+        rings, box = self._index.rings, _interior(window)
+        near = self._index.near(box)
+        edges = self._index.edges(near, box)
+        filled = _between_crossings(edges, rings.parts[near], rings.features[near], window)
+        spans = Spans.joined([filled, self._ledges(edges, near, window)])
         return spans.where(spans.stops > spans.starts)
+
+    def _ledges(self, edges: Edges, near: np.ndarray, window: Window) -> Spans:
+        """A ring's southern edge is inside it, where it runs exactly through cell centres."""
+        x1, y1, x2, y2, ring = edges
+        edge = np.flatnonzero(y1 == y2)
+        y = y1[edge]
+        edge = edge[(np.floor(y) + 0.5 == y) & (y > window.row) & (y < window.bottom)]
+        if edge.size:
+            edge = edge[(x1[edge] > x2[edge]) == self._clockwise[near[ring[edge]]]]
+        row = np.floor(y1[edge]).astype(np.int64)
+        left, right = np.minimum(x1[edge], x2[edge]), np.maximum(x1[edge], x2[edge])
+        features = self._index.rings.features[near[ring[edge]]]
+        return Spans(_position(left, row, window), _position(right, row, window), features)
+
+    @cached_property
+    def _clockwise(self) -> np.ndarray:
+        rings = self._index.rings
+        doubled = (rings.x - rings.following(rings.x)) * (rings.y + rings.following(rings.y))
+        return (rings.each(np.add, doubled) > 0) == self._north_up
+
+
+def _interior(window: Window) -> Bounds:
+    """The window without its edges, so that rings which only touch it are not near."""
+    return Bounds(window.col + SNAP, window.row + SNAP, window.right - SNAP, window.bottom - SNAP)
 
 
 def _position(x: np.ndarray, row: np.ndarray, window: Window) -> np.ndarray:
@@ -52,9 +68,12 @@ def _position(x: np.ndarray, row: np.ndarray, window: Window) -> np.ndarray:
 
 
 def _between_crossings(
-    rings: Rings, ring: np.ndarray, edges: tuple[np.ndarray, ...], window: Window
+    edges: Edges, parts: np.ndarray, features: np.ndarray, window: Window
 ) -> Spans:
-    x1, y1, x2, y2 = edges
+    """`parts` and `features` have an item for each ring of the edges."""
+    rows1, rows2 = np.ceil(edges.y1 - 0.5), np.ceil(edges.y2 - 0.5)
+    crossing = np.flatnonzero(rows1 != rows2)
+    x1, y1, x2, y2, ring = (each[crossing] for each in edges)
     down = y1 < y2
     top_x, top_y = np.where(down, x1, x2), np.minimum(y1, y2)
     run, fall = np.where(down, x2, x1) - top_x, np.abs(y2 - y1)
@@ -65,24 +84,8 @@ def _between_crossings(
     row, edge = unroll(first, last)
     x = (row + 0.5 - top_y[edge]) * run[edge] / fall[edge] + top_x[edge]
     # Sorted by polygon and then position, crossings alternate between entering and leaving.
-    leader = np.searchsorted(rings.parts, rings.parts)
+    leader = np.searchsorted(parts, parts)
     bits = window.cells.bit_length()
     keys = np.sort((leader[ring] << bits)[edge] + _position(x, row, window))
     positions = keys & ((1 << bits) - 1)
-    return Spans(positions[::2], positions[1::2], rings.features[keys[::2] >> bits])
-
-
-def _ledges(
-    rings: Rings, ring: np.ndarray, edges: tuple[np.ndarray, ...], window: Window, north_up: bool
-) -> Spans:
-    """A ring's southern edge is inside it, where it runs exactly through cell centres."""
-    x1, y1, x2, y2 = edges
-    edge = np.flatnonzero((y1 == y2) & (y1 % 1 == 0.5) & (y1 > window.row) & (y1 < window.bottom))
-    if edge.size:
-        clockwise = (rings.each(np.add, (x1 - x2) * (y1 + y2)) > 0) == north_up
-        edge = edge[(x1[edge] > x2[edge]) == clockwise[ring[edge]]]
-    row = np.floor(y1[edge]).astype(np.int64)
-    left, right = np.minimum(x1[edge], x2[edge]), np.maximum(x1[edge], x2[edge])
-    return Spans(
-        _position(left, row, window), _position(right, row, window), rings.features[ring[edge]]
-    )
+    return Spans(positions[::2], positions[1::2], features[keys[::2] >> bits])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -22,6 +23,10 @@ class Spans(NamedTuple):
         starts = np.flatnonzero(run_heads(owners))
         runs = cls(starts, starts + run_lengths(starts, owners.size), owners.ravel()[starts])
         return runs.where(runs.owners >= 0)
+
+    @classmethod
+    def joined(cls, groups: Sequence[Spans]) -> Spans:
+        return cls(*map(np.concatenate, zip(*groups)))
 
     def where(self, chosen: np.ndarray) -> Spans:
         return Spans(self.starts[chosen], self.stops[chosen], self.owners[chosen])

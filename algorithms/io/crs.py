@@ -196,6 +196,23 @@ def _transform_each(points: np.ndarray, transformation: Any) -> np.ndarray:
         return np.concatenate([_transform_each(half, transformation) for half in halves])
 
 
+@lru_cache(maxsize=64)
+def period(crs: str) -> float:
+    """How far x runs before the world repeats, as in lon/lat and Mercator; else 0."""
+    facts = describe(crs)
+    if facts.turn or not facts.geographic:
+        return facts.turn
+    lon, lat = np.meshgrid([-170, -130, 10, 50], [-20, 0, 60])
+    degree = describe(facts.geographic).turn / 360
+    try:
+        x, y = Projection(facts.geographic, crs, ("", ""))(lon * degree, lat * degree)
+    except CrsError:
+        return 0.0
+    halves = np.abs(x[:, 2:] - x[:, :2])
+    is_cylindrical = np.ptp(halves) < 1e-9 * halves.max() and np.allclose(y, y[:, :1])
+    return 2 * float(halves[0, 0]) if is_cylindrical else 0.0
+
+
 def near_longitude(x: np.ndarray, middle: float, turn: float) -> np.ndarray:
     """The same longitudes, within half a circle of `middle`. Unchanged if `turn` is 0."""
     return x - turn * np.floor((x - middle) / turn + 0.5) if turn else x
