@@ -11,12 +11,12 @@ def sampling_measures() -> dict[str, Measure]:
         "accuracy": Measure(
             tr("Area-adjusted accuracy"),
             tr("The estimated share of the map's area that has the right class."),
-            tr("mapped classes without a point cover over 1% of the map"),
+            tr("strata without a point cover over 1% of the map"),
         ),
         "accuracy_ci": Measure(
             tr("95% interval of the accuracy (±)"),
             tr("Half the width of the 95% confidence interval of that estimate."),
-            tr("a mapped class has fewer than two points"),
+            tr("a stratum has fewer than two points"),
         ),
         "accuracy_unweighted": Measure(
             tr("Plain accuracy"),
@@ -36,6 +36,14 @@ def sampling_measures() -> dict[str, Measure]:
             tr("Points on nodata"), tr("Points on a cell without a class.")
         ),
         "points_without_class": Measure(
-            tr("Points without a class"), tr("Points whose class is blank.")
+            tr("Points without a class"), tr("Points whose label is blank, or a word such as NA.")
+        ),
+        "points_repeated": Measure(
+            tr("Repeated points"),
+            tr("Further labels of a place. It counts once, with its commonest label."),
+        ),
+        "points_tied": Measure(
+            tr("Tied points"),
+            tr("Labels of a place that has no commonest label, and so does not count."),
         ),
     }

@@ -1,7 +1,8 @@
-"""Accuracy and areas from a sample that is stratified by map class (Olofsson et al. 2014)."""
+"""The ratio estimator for a stratified sample (Stehman 2014)."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -9,8 +10,10 @@ import numpy as np
 from ..metrics.scores import ratio
 
 Z_95 = 1.96
-# Up to this share of the map may lie in classes without a point; the rest then stands for it.
+# Up to this share of the area may lie in strata without a point; the rest then stands for it.
 MOST_UNSAMPLED = 0.01
+# Smaller standard errors than this share of the terms are rounding, and really 0.
+_ROUNDING = 1e-12
 
 
 class Estimate(NamedTuple):
@@ -19,37 +22,74 @@ class Estimate(NamedTuple):
     value: Any
     interval: Any
 
-    @classmethod
-    def of(cls, value: Any, variance: Any) -> Estimate:
-        return cls(value, Z_95 * np.sqrt(variance))
 
+@dataclass(frozen=True)
+class Strata:
+    """The strata of a sample. `of_point` has the stratum of each usable point, as an index into
+    the other arrays.
 
-class Estimates(NamedTuple):
-    accuracy: Estimate
-    precision: Estimate
-    recall: Estimate
-    share: Estimate
-    # The estimated share of the map in each cell of the matrix.
-    proportions: np.ndarray
+    `draws` is the size of the sample in each stratum. It is more than the usable points where
+    some fell outside what is judged: those stand for their part of the stratum, with y = x = 0.
+    """
 
+    cells: np.ndarray
+    hectares: np.ndarray
+    of_point: np.ndarray
+    draws: np.ndarray
 
-def stratified_estimates(points: np.ndarray, mapped: np.ndarray) -> Estimates:
-    """`points` has map classes in rows and true classes in columns; `mapped` has their areas."""
-    sample = points.sum(axis=1)
-    counted = (sample > 0) | (mapped[sample == 0].sum() > MOST_UNSAMPLED * mapped.sum())
-    weights = np.where(counted, mapped, 0) / mapped[counted].sum()
-    rates = ratio(points, sample[:, None])
-    proportions = np.where(weights[:, None] > 0, weights[:, None] * rates, 0)
-    rate_variances = ratio(rates * (1 - rates), np.maximum(sample - 1, 0)[:, None])
-    variances = np.where(mapped[:, None] > 0, weights[:, None] ** 2 * rate_variances, 0)
+    @property
+    def shares(self) -> np.ndarray:
+        """Of the area, or of the cells where areas are unknown."""
+        sizes = self.cells if np.isnan(self.hectares).any() else self.hectares
+        return sizes / sizes.sum()
 
-    share, own = proportions.sum(axis=0), variances.diagonal()
-    recall = ratio(proportions.diagonal(), share)
-    others = np.where(np.eye(len(mapped), dtype=bool), 0, variances).sum(axis=0)
-    return Estimates(
-        Estimate.of(np.trace(proportions), own.sum()),
-        Estimate.of(rates.diagonal(), rate_variances.diagonal()),
-        Estimate.of(recall, ratio((1 - recall) ** 2 * own + recall**2 * others, share**2)),
-        Estimate.of(share, variances.sum(axis=0)),
-        proportions,
-    )
+    @property
+    def points(self) -> np.ndarray:
+        return np.bincount(self.of_point, minlength=self.cells.size)
+
+    @property
+    def is_thin(self) -> np.ndarray:
+        """The strata whose variance is unknown. A stratum of one cell needs only one point."""
+        return self.draws < np.minimum(self.cells, 2)
+
+    def ratio(self, y: Any, x: Any = 1.0, within: np.ndarray | None = None) -> Estimate:
+        """The total of y over the total of x, each a number or a value for each usable point.
+
+        `within` marks the strata in which they can be other than 0, if not all.
+        """
+        y, x = (np.broadcast_to(np.asarray(each, float), self.of_point.shape) for each in (y, x))
+        weights = self._weights(within)
+        whole = weights @ self._means(x)
+        value = ratio(weights @ self._means(y), whole)
+        return Estimate(value, ratio(self._interval(y - value * x, weights, within), whole))
+
+    def mean(self, y: Any) -> Estimate:
+        """The mean of y over all the strata, with 0 wherever nothing is judged."""
+        y, weights = np.broadcast_to(np.asarray(y, float), self.of_point.shape), self._weights()
+        return Estimate(weights @ self._means(y), self._interval(y, weights))
+
+    def point_weights(self) -> np.ndarray:
+        """The share of the judged area for which each usable point stands."""
+        weights = ratio(self._weights(), self.draws)[self.of_point]
+        return ratio(weights, weights.sum())
+
+    def _weights(self, within: np.ndarray | None = None) -> np.ndarray:
+        shares = self.shares if within is None else self.shares * within
+        sampled = shares * (self.draws > 0)
+        if sampled.sum() < (1 - MOST_UNSAMPLED - _ROUNDING) * shares.sum():
+            return np.full(shares.shape, np.nan)
+        return ratio(sampled, sampled.sum())
+
+    def _means(self, values: np.ndarray) -> np.ndarray:
+        return np.bincount(self.of_point, values, self.cells.size) / np.maximum(self.draws, 1)
+
+    def _interval(
+        self, values: np.ndarray, weights: np.ndarray, within: np.ndarray | None = None
+    ) -> float:
+        if (self.is_thin if within is None else self.is_thin & within).any():
+            return np.nan
+        means = self._means(values)
+        outside = (self.draws - self.points) / np.maximum(self.draws, 1)
+        spread = self._means((values - means[self.of_point]) ** 2) + outside * means**2
+        error = np.sqrt(weights**2 @ (spread / np.maximum(self.draws - 1, 1)))
+        return 0.0 if error < _ROUNDING else Z_95 * error

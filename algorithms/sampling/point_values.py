@@ -1,4 +1,4 @@
-"""What a map shows at sample points."""
+"""What maps show at sample points."""
 
 from __future__ import annotations
 
@@ -6,11 +6,12 @@ from functools import partial
 
 import numpy as np
 
+from ..align.frame import Frame
 from ..align.maps import Layer
 from ..align.target import Target
 from ..align.warp import cell_index, place
 from ..classes.values import Entry, Gap
-from ..core.grid import Window
+from ..core.grid import SNAP, Grid, Window
 from ..core.runner import Runner
 from ..io.point_source import Points
 from ..pipeline.block_pass import Block, Reducer, Stack, Task
@@ -20,47 +21,75 @@ _MAGNIFICATION = 10_000
 
 
 class PointValues(Reducer):
-    """After a pass, `entries[m][i]` is what map `m` stores at point `i`."""
+    """After a pass, `entries[m][i]` is what map `m` stores in the cell of point `i`."""
 
     def __init__(self, points: Points, target: Target) -> None:
-        self._target, grid = target, target.grid
-        project = target.projection_from(points.name, points.crs)
+        grid, project = target.grid, target.projection_from(points.name, points.crs)
         x, y = np.asarray(points.x, float), np.asarray(points.y, float)
-        self._cols, self._rows = place(grid, *project(x, y))
-        if np.isnan(self._cols).all() and not np.isnan(x).all():
+        self.cols, self.rows = place(grid, *project(x, y))
+        if np.isnan(self.cols).all() and not np.isnan(x).all():
             raise project.failure()
+        self._cells = (
+            cell_index(np.nan_to_num(self.rows, nan=-1), grid.height),
+            cell_index(np.nan_to_num(self.cols, nan=-1), grid.width),
+        )
+        self.on_grid = _in_window(*self._cells, grid.window)
 
     def start(self, stack: Stack, runner: Runner) -> Task:
-        grid = self._target.grid
-        rows = cell_index(np.nan_to_num(self._rows, nan=-1), grid.height)
-        cols = cell_index(np.nan_to_num(self._cols, nan=-1), grid.width)
-        self.entries: list[list[Entry]] = [[Gap.OUTSIDE] * rows.size for _ in stack.maps]
-        return partial(_entries_at, rows, cols)
+        self.entries: list[list[Entry]] = [[Gap.OUTSIDE] * self.rows.size for _ in stack.maps]
+        return partial(_entries_at, *self._cells)
 
     def reduce(self, window: Window, part: list[dict[int, Entry]]) -> None:
         for entries, found in zip(self.entries, part):
             for index, entry in found.items():
                 entries[index] = entry
 
-    def refine(self, side: int, polygons: Layer, runner: Runner) -> None:
-        """Near an edge, a point and the centre of its cell may be in different polygons."""
-        grid = self._target.grid.scaled(1 / _MAGNIFICATION, 1 / _MAGNIFICATION)
-        magnified, entries = polygons.on(self._target.with_grid(grid)), self.entries[side]
-        for index, entry in enumerate(entries):
-            if entry is not Gap.OUTSIDE:
-                row, col = (int(axis[index] * _MAGNIFICATION) for axis in (self._rows, self._cols))
-                block = magnified.read(Window(row, col, 1, 1))
-                entries[index] = block.palette[block.codes[0, 0]]
-            runner.progress((index + 1) / len(entries))
-            runner.check()
+    def has_points_in(self, window: Window) -> bool:
+        return bool(_in_window(*self._cells, window).any())
+
+
+def has_cells_of(layer: Layer, grid: Grid) -> bool:
+    """Whether the grid's cells are the layer's own, so that a cell shows what its points do."""
+    if not layer.grid or layer.crs != grid.crs:
+        return False
+    corners = np.array([[0, grid.width, 0], [0, 0, grid.height]])
+    shifts = np.array(layer.grid.to_cell(*grid.to_world(*corners))) - corners
+    return bool(np.abs(shifts - shifts[:, :1].round()).max() < SNAP)
+
+
+def entries_at(points: Points, layer: Layer, target: Target, runner: Runner) -> list[Entry]:
+    """What a layer stores at the very points, and not at the centres of the target's cells."""
+    if not layer.grid:
+        return _in_polygons(points, layer, target, runner)
+    own = Target(layer.grid, layer.name, target.operations)
+    values = PointValues(points, own)
+    with Stack.of_one(Frame(own), layer.on(own)) as stack:
+        stack.run(runner, values, windows=[*filter(values.has_points_in, stack.blocks(runner))])
+    return values.entries[0]
+
+
+def _in_polygons(points: Points, layer: Layer, target: Target, runner: Runner) -> list[Entry]:
+    fine = target.with_grid(target.grid.scaled(1 / _MAGNIFICATION, 1 / _MAGNIFICATION))
+    values, polygons = PointValues(points, target), layer.on(fine)
+    entries: list[Entry] = []
+    for row, col, on_grid in zip(values.rows, values.cols, values.on_grid):
+        if on_grid:
+            block = polygons.read(Window(int(row * _MAGNIFICATION), int(col * _MAGNIFICATION), 1, 1))
+            entries.append(block.palette[block.codes[0, 0]])
+        else:
+            entries.append(Gap.OUTSIDE if np.isnan(row) else layer.scheme.empty)
+        runner.check()
+    return entries
+
+
+def _in_window(rows: np.ndarray, cols: np.ndarray, window: Window) -> np.ndarray:
+    in_rows = (rows >= window.row) & (rows < window.bottom)
+    return in_rows & (cols >= window.col) & (cols < window.right)
 
 
 def _entries_at(rows: np.ndarray, cols: np.ndarray, block: Block) -> list[dict[int, Entry]]:
-    window = block.window
-    here = np.flatnonzero(
-        (rows >= window.row) & (rows < window.bottom) & (cols >= window.col) & (cols < window.right)
-    )
-    cells = rows[here] - window.row, cols[here] - window.col
+    here = np.flatnonzero(_in_window(rows, cols, block.window))
+    cells = rows[here] - block.window.row, cols[here] - block.window.col
     return [
         {
             index: each.palette[code]

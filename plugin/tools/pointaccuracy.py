@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from qgis.core import QgsProcessingParameterField
-
 from ...algorithms import Result, Runner, point_accuracy
 from ...algorithms.frontend import tr
 from .. import parameters as declare
 from ..inputs.inputs import Inputs
-from ..inputs.points import points_of
+from ..inputs.points import sample_of, sample_parameters
 from ..outputs.destinations import Destinations
 from ..tool import About, Tool
 
@@ -22,22 +20,28 @@ class PointAccuracy(Tool):
         "accuracy",
         "accuracy_ci",
         "accuracy_unweighted",
+        "kappa",
         "points_used",
         "points_off_map",
         "points_on_nodata",
         "points_without_class",
+        "points_repeated",
+        "points_tied",
     )
 
     def about(self) -> About:
         return About(
             tr("Accuracy from points"),
-            tr("sample,olofsson,area estimation,confidence interval,stratified,ground truth"),
+            tr("sample,olofsson,stehman,area estimation,confidence interval,stratified,plots"),
             tr(
                 "Estimates a map's accuracy and the true areas of its classes from sample "
                 "points, with 95% intervals. Use it when the reference is a set of checked "
                 "places, and no map.\n\n"
-                "The estimates follow Olofsson et al. (2014). They hold for points that were "
-                "drawn at random, from the whole map or within each mapped class."
+                "Points from “Design a sample” carry their strata, and can judge any map. For "
+                "other points, give the layer on which they were stratified. Without it they must "
+                "have been drawn at random, from the whole map or within each of its classes. The "
+                "estimates follow Stehman (2014), and Olofsson et al. (2014) where the strata are "
+                "the map's classes."
             ),
         )
 
@@ -46,25 +50,25 @@ class PointAccuracy(Tool):
         yield declare.class_field(
             "PREDICTED_FIELD", tr("Class field of a polygon map"), "PREDICTED"
         )
-        yield declare.features("POINTS", tr("Sample points"), declare.POINTS)
-        yield QgsProcessingParameterField(
-            "FIELD", tr("Class field of the points"), parentLayerParameterName="POINTS"
-        )
+        yield from sample_parameters()
         yield declare.area()
         yield declare.class_table("REFERENCE_CLASSES", tr("Points: class table"))
         yield from declare.reading_of("PREDICTED", tr("Map"))
+        yield declare.exclude()
         yield declare.nodata()
         yield declare.legends()
         yield from declare.report()
         yield from declare.matrix_and_classes()
+        yield declare.table("OUTPUT", tr("Points, right or wrong"), declare.POINTS)
 
     def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:
+        points, strata = sample_of(inputs)
         return point_accuracy(
             inputs.map("PREDICTED"),
-            points_of(
-                inputs.layers["POINTS"], inputs["FIELD"], inputs.class_table("REFERENCE_CLASSES")
-            ),
+            points,
+            strata=strata,
             area=inputs.polygons("AREA"),
+            exclude=inputs.source("EXCLUDE"),
             operations=inputs.operations,
             nodata=inputs["NODATA"],
             legends=inputs["LEGENDS"],
