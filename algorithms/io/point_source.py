@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from dataclasses import field as dataclass_field
 
+import numpy as np
+
 from ..classes.class_table import ClassTable
 from ..classes.values import ClassStyles
 from ..core.errors import UnsuitableInput
@@ -48,6 +50,10 @@ class Points:
             raise UnsuitableInput(
                 tr("“{layer}” needs one x, one y and one value for each point.", layer=self.name)
             )
+
+    @property
+    def positions(self) -> tuple[np.ndarray, np.ndarray]:
+        return np.asarray(self.x, float), np.asarray(self.y, float)
 
     def column(self, name: str) -> Sequence[object] | None:
         """The attribute of that lower-case name, whatever its case, or `None`."""

@@ -42,7 +42,7 @@ def point_accuracy(
     predicted : The map to judge.
     points : The sample, with the true class of each point that has been labelled.
     strata : The raster or polygons on which the sample was stratified. Without it, the strata are
-        those that the points carry, or else the map's values before its class table, or its classes.
+        those that the points carry, or the map's values before its class table, or its classes.
     area, exclude, operations, nodata, legends : As in `MapSettings`.
     report : Where to write the HTML report.
     title : Replaces the report's heading.

@@ -87,7 +87,9 @@ class Accuracy:
         """Whether the sample was drawn from the same land as the map's census counts."""
         strata, mapped = self.sample.strata, self.sample.mapped_sizes[self.side]
         by_cells = np.isnan(strata.hectares).any() or np.isnan(mapped.hectares).any()
-        drawn, counted = (np.sum(each.cells if by_cells else each.hectares) for each in (strata, mapped))
+        drawn, counted = (
+            np.sum(each.cells if by_cells else each.hectares) for each in (strata, mapped)
+        )
         judged = strata.mean(1)
         slack = _SAME_AREA + 2 * np.nan_to_num(judged.interval)
         return not abs(counted / drawn - np.nan_to_num(judged.value, nan=1)) > slack
@@ -139,7 +141,9 @@ class Accuracy:
     @cached_property
     def cautions(self) -> list[str]:
         """For each class, a sentence that names its intervals of 0; blank if it has none."""
-        columns = ([f"{n}_ci" * bool(ci == 0) for ci in e.interval] for n, e in self.by_class.items())
+        columns = (
+            [f"{n}_ci" * bool(ci == 0) for ci in e.interval] for n, e in self.by_class.items()
+        )
         return [
             tr("No certainty: {names} 0 only as the points do not vary", names=comma_list(names))
             if (names := [*filter(None, row)])

@@ -146,8 +146,7 @@ def _check_fill(points: Points, is_known: Callable[[Any], bool], reading: Readin
     if not fills or is_binary or Text(ALL_CLASSES) in listed:
         return
     as_nodata, as_class = (
-        ",".join(filter(None, [reading.nodata, *more]))
-        for more in (map(str, fills), [ALL_CLASSES])
+        ",".join(filter(None, [reading.nodata, *more])) for more in (map(str, fills), [ALL_CLASSES])
     )
     raise UndeclaredFill(
         tr(
@@ -171,7 +170,9 @@ def _stratum_names(points: Points) -> dict[Any, ClassStyle]:
     """A designed sample carries the legend in which it is labelled."""
     strata, names = (points.column(name) or () for name in (fields.STRATUM, fields.STRATUM_NAME))
     named = {(as_value(stratum), as_value(name)) for stratum, name in set(zip(strata, names))}
-    return {code: ClassStyle(name) for code, name in named if isinstance(name, str) and code != name}
+    return {
+        code: ClassStyle(name) for code, name in named if isinstance(name, str) and code != name
+    }
 
 
 def _by_name(names: Mapping[Any, Sequence[Any]]) -> dict[Any, Any]:

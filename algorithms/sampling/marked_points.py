@@ -63,4 +63,6 @@ def _class_columns(side: str, entries: Sequence[Entry], sample: Sample) -> dict[
 
 def _column_type(values: Sequence[object]) -> type:
     kinds = set(map(type, values)) - {type(None)}
-    return float if float in kinds and kinds <= {int, float} else class_type(values) if kinds else str
+    return (
+        float if float in kinds and kinds <= {int, float} else class_type(values) if kinds else str
+    )

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import cast
 
 import numpy as np
 
 from ..align.frame import Frame
 from ..align.maps import Layer
+from ..align.polygon_map import PolygonLayer
 from ..align.target import Target
 from ..align.warp import cell_index, place
 from ..classes.values import Entry, Gap
 from ..core.grid import SNAP, Grid, Window
 from ..core.runner import Runner
+from ..io.crs import Projection, as_wkt
 from ..io.point_source import Points
 from ..pipeline.block_pass import Block, Reducer, Stack, Task
-
-# A point is looked up in polygons on a grid that is this many times as fine.
-_MAGNIFICATION = 10_000
 
 
 class PointValues(Reducer):
@@ -25,18 +25,21 @@ class PointValues(Reducer):
 
     def __init__(self, points: Points, target: Target) -> None:
         grid, project = target.grid, target.projection_from(points.name, points.crs)
-        x, y = np.asarray(points.x, float), np.asarray(points.y, float)
-        self.cols, self.rows = place(grid, *project(x, y))
-        if np.isnan(self.cols).all() and not np.isnan(x).all():
+        x, y = points.positions
+        cols, rows = place(grid, *project(x, y))
+        is_placed = ~np.isnan(cols + rows)
+        if not is_placed.any() and not np.isnan(x + y).all():
             raise project.failure()
         self._cells = (
-            cell_index(np.nan_to_num(self.rows, nan=-1), grid.height),
-            cell_index(np.nan_to_num(self.cols, nan=-1), grid.width),
+            cell_index(np.nan_to_num(rows, nan=-1), grid.height),
+            cell_index(np.nan_to_num(cols, nan=-1), grid.width),
         )
-        self.on_grid = _in_window(*self._cells, grid.window)
+        self.beyond_grid = is_placed & ~_in_window(*self._cells, grid.window)
 
     def start(self, stack: Stack, runner: Runner) -> Task:
-        self.entries: list[list[Entry]] = [[Gap.OUTSIDE] * self.rows.size for _ in stack.maps]
+        self.entries: list[list[Entry]] = [
+            [Gap.OUTSIDE] * self.beyond_grid.size for _ in stack.maps
+        ]
         return partial(_entries_at, *self._cells)
 
     def reduce(self, window: Window, part: list[dict[int, Entry]]) -> None:
@@ -60,26 +63,14 @@ def has_cells_of(layer: Layer, grid: Grid) -> bool:
 def entries_at(points: Points, layer: Layer, target: Target, runner: Runner) -> list[Entry]:
     """What a layer stores at the very points, and not at the centres of the target's cells."""
     if not layer.grid:
-        return _in_polygons(points, layer, target, runner)
+        ends = (points.name, as_wkt(points.crs)), (layer.name, layer.crs)
+        project = Projection.between(*ends, target.operations)
+        return cast(PolygonLayer, layer).entries_at(*points.positions, project)
     own = Target(layer.grid, layer.name, target.operations)
     values = PointValues(points, own)
     with Stack.of_one(Frame(own), layer.on(own)) as stack:
         stack.run(runner, values, windows=[*filter(values.has_points_in, stack.blocks(runner))])
     return values.entries[0]
-
-
-def _in_polygons(points: Points, layer: Layer, target: Target, runner: Runner) -> list[Entry]:
-    fine = target.with_grid(target.grid.scaled(1 / _MAGNIFICATION, 1 / _MAGNIFICATION))
-    values, polygons = PointValues(points, target), layer.on(fine)
-    entries: list[Entry] = []
-    for row, col, on_grid in zip(values.rows, values.cols, values.on_grid):
-        if on_grid:
-            block = polygons.read(Window(int(row * _MAGNIFICATION), int(col * _MAGNIFICATION), 1, 1))
-            entries.append(block.palette[block.codes[0, 0]])
-        else:
-            entries.append(Gap.OUTSIDE if np.isnan(row) else layer.scheme.empty)
-        runner.check()
-    return entries
 
 
 def _in_window(rows: np.ndarray, cols: np.ndarray, window: Window) -> np.ndarray:

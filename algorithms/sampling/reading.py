@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -207,7 +208,7 @@ class _Overlay:
         return from_maps(self._points, visits.used, maps, values, class_of)
 
     def warnings(self) -> list[str]:
-        """Gaps that are a class have no edge, and points beyond the polygons show it is elsewhere."""
+        """Gaps that are a class have no edge; points beyond the bounds show it is elsewhere."""
         if not self._has_no_edge or self._carried:
             return []
         problem = tr(
@@ -215,13 +216,13 @@ class _Overlay:
             layer=self._maps[0].name,
         )
         remedy = tr("Give the study area from which the points were drawn.")
-        if (~self._values.on_grid & ~np.isnan(self._values.rows)).any():
+        if self._values.beyond_grid.any():
             raise InvalidSetting(f"{problem} {tr('Some points lie beyond its bounds.')} {remedy}")
         return [f"{problem} {tr('The bounds of its polygons were taken.')} {remedy}"]
 
     def notes(self) -> list[str]:
         unlisted = (unlisted_note(m.name, self.census.found(s)) for s, m in enumerate(self._maps))
-        notes = [*grid_notes(self.frame), *self._polygons.notes(), *sum(unlisted, [])]
+        notes = [*grid_notes(self.frame), *self._polygons.notes(), *chain(*unlisted)]
         return list(dict.fromkeys(notes))
 
     def _stack(self, layers: Sequence[Layer], recodes: Sequence[Recode] = ()) -> Stack:
@@ -240,7 +241,7 @@ class _Overlay:
             entries[side] = entries_at(self._points, layers[side], target, runner.part(start, stop))
         in_frame = np.array([entry not in LEFT_OUT for entry in values.entries[0]], bool)
         if self._has_no_edge and self._carried:
-            in_frame |= ~values.on_grid
+            in_frame |= values.beyond_grid
         if self._strata:
             self._check_strata_field(entries[len(self._maps)])
             in_frame &= np.array([*map(is_class, entries[len(self._maps)])], bool)
@@ -269,14 +270,20 @@ class _Overlay:
             )
 
     def _layer(
-        self, side: int, visits: Visits, recode: Recode, styles: Mapping[Any, ClassStyle] | None = None
+        self,
+        side: int,
+        visits: Visits,
+        recode: Recode,
+        styles: Mapping[Any, ClassStyle] | None = None,
     ) -> MapLayer:
         """A class that only a point shows, in a polygon that covers no cell centre, has no size."""
         layer, sizes = self._layers[side], self.census.covered(side)
         at_points = [*map(recode.named, self.entries[side])]
         found = {*map(recode.named, sizes.entries), *(at_points[i] for i in visits.used)}
         entries = [*in_order(filter(is_class, found)), *(gap for gap in Gap if gap in found)]
-        label = partial(_label, layer.scheme.class_styles if styles is None or recode.reduce else styles)
+        label = partial(
+            _label, layer.scheme.class_styles if styles is None or recode.reduce else styles
+        )
         return MapLayer(layer.name, at_points, sizes.grouped(recode.named, entries), label)
 
 

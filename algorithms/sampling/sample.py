@@ -49,9 +49,7 @@ class Visits:
     places: Sequence[Sequence[int]]
 
     @classmethod
-    def of(
-        cls, points: Points, true: Sequence[Entry], mapped: Sequence[Sequence[Entry]]
-    ) -> Visits:
+    def of(cls, points: Points, true: Sequence[Entry], mapped: Sequence[Sequence[Entry]]) -> Visits:
         """Points at one place count once, with their commonest label, and not at all on a tie."""
         fates = [*map(_fate, true, *mapped)]
         places = defaultdict[Any, list[int]](list)

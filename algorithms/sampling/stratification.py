@@ -88,7 +88,10 @@ def from_fields(points: Points, placed: Sequence[int]) -> Stratification:
     description = (
         tr("The strata are those that the points of “{points}” carry.", points=points.name)
         if len(strata) > 1
-        else tr("The points of “{points}” carry one stratum: a simple random sample.", points=points.name)
+        else tr(
+            "The points of “{points}” carry one stratum: a simple random sample.",
+            points=points.name,
+        )
     )
     sizes = Sizes(strata, cells, hectares)
     return Stratification(sizes, of_point, description, lambda s: str(names.get(s) or s))

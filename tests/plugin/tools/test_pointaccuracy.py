@@ -8,7 +8,7 @@ from support.running import MEMORY, memory_layer, rows
 
 
 def test_points_that_cannot_be_scored_are_counted_and_thin_classes_have_no_interval(run):
-    the_map = raster("map.tif", [[1, 1, 1, 2, 9]], nodata=9)
+    the_map = raster("map.tif", [[1, 1, 1, 2, 9]] * 2, nodata=9)
     visits = [(0, "1"), (1, "1"), (2, "2"), (3, "2"), (4, "1"), (7, "1"), (0, None)]
     points = memory_layer(
         [f"POINT({CORNER[0] + 10 * col + 5} {CORNER[3] - 5})" for col, _ in visits],
