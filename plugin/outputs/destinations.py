@@ -21,6 +21,7 @@ from qgis.core import (
 
 from ...algorithms import Result, Runner, UnwritableOutput
 from ...algorithms.frontend import (
+    Categories,
     Legend,
     Marks,
     Patches,
@@ -35,7 +36,7 @@ from ...algorithms.frontend import (
 from ..compat import wkt_of
 from ..inputs.inputs import Inputs
 from .sidecars import save_style
-from .styles import Styler, raster_qml, vector_qml
+from .styles import Styler, apply_style, raster_qml, vector_qml
 from .table_files import TableFile
 from .tables import Base, Layer
 
@@ -92,7 +93,7 @@ class Destinations(ExitStack):
         for name, file in sorted(self._tables.items(), key=lambda item: item[1] is None):
             table = result.table(name.lower())
             layer = Layer(table, self.bases.get(name))
-            if isinstance(style := result.styles.get(name.lower()), (Ramp, Marks)):
+            if isinstance(style := result.styles.get(name.lower()), (Ramp, Marks, Categories)):
                 self._qml[name] = vector_qml(style, bool(table.shapes and table.shapes.points))
             if file:
                 file.write(
@@ -206,6 +207,8 @@ class Destinations(ExitStack):
         ):
             raise unwritable(name, sink.lastError())
         sink.flushBuffer()
+        if name in self._qml and (held := self._context.temporaryLayerStore().mapLayer(identifier)):
+            apply_style(held, self._qml[name])
         return identifier
 
     def _load_if_asked(self, name: str, source: str) -> None:

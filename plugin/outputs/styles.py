@@ -7,7 +7,9 @@ from typing import Union
 
 import numpy as np
 from qgis.core import (
+    QgsCategorizedSymbolRenderer,
     QgsColorRampShader,
+    QgsFeatureRenderer,
     QgsFillSymbol,
     QgsGraduatedSymbolRenderer,
     QgsMapLayer,
@@ -20,18 +22,32 @@ from qgis.core import (
     QgsRasterRenderer,
     QgsRasterShader,
     QgsReadWriteContext,
+    QgsRendererCategory,
     QgsRendererRange,
+    QgsSimpleLineSymbolLayer,
     QgsSingleBandPseudoColorRenderer,
     QgsSingleSymbolRenderer,
+    QgsSymbol,
     QgsTextFormat,
     QgsVectorLayerSimpleLabeling,
 )
 from qgis.PyQt.QtGui import QColor, QFont
 from qgis.PyQt.QtXml import QDomDocument, QDomElement
 
-from ...algorithms.frontend import Legend, Marks, Patches, Ramp, class_color, measures, tr
+from ...algorithms.frontend import (
+    Categories,
+    Legend,
+    Marks,
+    Patches,
+    Ramp,
+    class_color,
+    measures,
+    tr,
+)
+from .forms import write_form
 
 RasterStyle = Union[Legend, Ramp, Patches]
+VectorStyle = Union[Ramp, Marks, Categories]
 
 GRADES = 10
 MOST_PATCH_COLORS = 2048
@@ -44,13 +60,15 @@ def raster_qml(style: RasterStyle) -> str:
     return document.toString()
 
 
-def vector_qml(style: Ramp | Marks, points: bool) -> str:
-    document, root = _document("Symbology|Labeling")
-    renderer = _graduated(style) if isinstance(style, Ramp) else _marks(style, points)
-    root.appendChild(renderer.save(document, QgsReadWriteContext()))
-    if isinstance(style, Marks) and style.label_field:
+def vector_qml(style: VectorStyle, points: bool) -> str:
+    has_form = isinstance(style, Categories)
+    document, root = _document("Symbology|Labeling" + "|Forms|AttributeTable" * has_form)
+    root.appendChild(_vector_renderer(style, points).save(document, QgsReadWriteContext()))
+    if not isinstance(style, Ramp) and style.label_field:
         root.setAttribute("labelsEnabled", "1")
         root.appendChild(_labels(style.label_field).save(document, QgsReadWriteContext()))
+    if isinstance(style, Categories):
+        write_form(style.form, document, root)
     return document.toString()
 
 
@@ -129,18 +147,32 @@ def _graduated(ramp: Ramp) -> QgsGraduatedSymbolRenderer:
     return QgsGraduatedSymbolRenderer(ramp.field, ranges)
 
 
-def _marks(style: Marks, points: bool) -> QgsSingleSymbolRenderer:
+def _vector_renderer(style: VectorStyle, points: bool) -> QgsFeatureRenderer:
+    if isinstance(style, Ramp):
+        return _graduated(style)
+    if isinstance(style, Marks):
+        return QgsSingleSymbolRenderer(_symbol(style, points))
+    rows = [
+        # QGIS's category for all other values is the blank one.
+        QgsRendererCategory("" if value is None else value, _symbol(Marks(color, 1), points), label)
+        for value, label, color in style.categories
+    ]
+    return QgsCategorizedSymbolRenderer(style.field, rows)
+
+
+def _symbol(style: Marks, points: bool) -> QgsSymbol:
     if points:
-        return QgsSingleSymbolRenderer(
-            QgsMarkerSymbol.createSimple(
-                {"color": style.color, "outline_color": "white", "size": "2.6"}
-            )
+        return QgsMarkerSymbol.createSimple(
+            {"color": style.color, "outline_color": "white", "size": "2.6"}
         )
     wash = QColor(style.color)
     wash.setAlphaF(style.wash)
     symbol = QgsFillSymbol.createSimple({"outline_color": style.color, "outline_width": "0.3"})
     symbol.setColor(wash)
-    return QgsSingleSymbolRenderer(symbol)
+    if style.wash:  # A white casing keeps the outline apart from any colour beneath.
+        for color, width in (("white", 1.1), (style.color, 0.5)):
+            symbol.appendSymbolLayer(QgsSimpleLineSymbolLayer(QColor(color), width))
+    return symbol
 
 
 def _labels(field: str) -> QgsVectorLayerSimpleLabeling:
@@ -166,8 +198,12 @@ class Styler(QgsProcessingLayerPostProcessorInterface):
     def postProcessLayer(
         self, layer: QgsMapLayer, context: QgsProcessingContext, feedback: QgsProcessingFeedback
     ) -> None:
-        document = QDomDocument()
-        document.setContent(self._qml)
-        layer.importNamedStyle(document)
-        layer.triggerRepaint()
+        apply_style(layer, self._qml)
         self.waiting.discard(self)
+
+
+def apply_style(layer: QgsMapLayer, qml: str) -> None:
+    document = QDomDocument()
+    document.setContent(qml)
+    layer.importNamedStyle(document)
+    layer.triggerRepaint()

@@ -28,9 +28,9 @@ def test_it_lies_in_the_given_folder_and_is_removed():
 
 
 def test_a_full_disk_names_the_folder():
-    with pytest.raises(UnwritableOutput, match=r"temp” cannot be written \(No space"):
-        with scratch_folder("temp"):
-            raise OSError(errno.ENOSPC, "No space left on device")
+    message = r"temp” cannot be written \(No space"
+    with pytest.raises(UnwritableOutput, match=message), scratch_folder("temp"):
+        raise OSError(errno.ENOSPC, "No space left on device")
     assert os.listdir("temp") == []
 
 
