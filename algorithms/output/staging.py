@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-import html
 import os
-import re
 import shutil
 import uuid
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
-from ..core.errors import MapAgreementError, UnwritableOutput
+from ..core.errors import UnwritableOutput
 from ..core.language import tr
 from ..io.paths import FilePath
+from .failures import also_an_input, unwritable, used_twice
+from .related_files import files_behind
 
 # Files that describe an earlier output at the same path, by what follows its name or its stem.
 _AFTER_NAME = (".aux.xml", ".ovr", ".msk", ".vat.dbf")
 _AFTER_STEM = {".shp": (".prj", ".qix", ".sbn", ".sbx"), ".asc": (".prj",), ".csv": (".csvt",)}
 _WITH_PROJECTION_FILE = {".shp", ".asc", ".sdat", ".bil", ".bip", ".bsq", ".flt"}
-# A file, or the file within a name such as NETCDF:"cover.nc":Band1.
-_VRT_SOURCE = re.compile(
-    r'<(?:SourceFilename|SourceDataset|SrcDataSource)\b[^>]*>(?:\w\w+:"?([^<"]+)"?:[^<]*|([^<]*))<'
-)
 
 
 class Staging:
@@ -96,21 +92,6 @@ class Staging:
         return self._folders[-1]
 
 
-def files_behind(paths: Iterable[FilePath]) -> set[str]:
-    """The paths that are files and, to any depth, the files that the VRTs among them read."""
-    found: set[str] = set()
-    waiting = [os.fspath(path) for path in paths]
-    for path in waiting:
-        if path not in found and os.path.isfile(path):
-            found.add(path)
-            if path.lower().endswith(".vrt"):
-                # GDAL's own list stops at the first VRT, and leaves out subdatasets.
-                text = html.unescape(os.fsdecode(Path(path).read_bytes()))
-                names = (part or whole for part, whole in _VRT_SOURCE.findall(text))
-                waiting += (os.path.normpath(Path(path).parent / name) for name in names)
-    return found
-
-
 def _move(draft: Path, target: Path) -> None:
     if not draft.exists():
         return
@@ -140,26 +121,3 @@ def require_space(folder: Path, size: float, what: str) -> None:
                 free=free / 1e9,
             )
         )
-
-
-def unwritable(path: FilePath, cause: str) -> MapAgreementError:
-    return UnwritableOutput(
-        tr(
-            "“{name}” cannot be written ({cause}). Check that the disk has room and that no other "
-            "program has the file open, or choose another path.",
-            name=os.path.basename(path),
-            cause=cause.strip(),
-        )
-    )
-
-
-def also_an_input(path: FilePath) -> MapAgreementError:
-    return UnwritableOutput(
-        tr("The output “{path}” is also an input. Choose another path.", path=os.fspath(path))
-    )
-
-
-def used_twice(path: FilePath) -> MapAgreementError:
-    return UnwritableOutput(
-        tr("Two outputs have the path “{path}”. Give each its own.", path=os.fspath(path))
-    )
