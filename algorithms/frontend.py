@@ -10,7 +10,7 @@ from .classes.vector_styles import Categories, Form
 from .core.colors import class_color
 from .core.language import tr, use_translator
 from .core.table import to_spreadsheet_text
-from .core.text import comma_list, figure, percent
+from .core.text import as_list_text, comma_list, figure, percent
 from .core.version import version
 from .focal.metrics import MAPPED_METRICS, METRICS
 from .focal.window_sizes import DEFAULT_SLICES, DEFAULT_WINDOWS
@@ -53,6 +53,7 @@ __all__ = [
     "Staging",
     "Swatch",
     "also_an_input",
+    "as_list_text",
     "as_value",
     "as_wkt",
     "checked",

@@ -25,7 +25,7 @@ class MapAgreementPlugin:
             QCoreApplication.installTranslator(self._translator)
         use_translator(lambda text: QCoreApplication.translate("MapAgreement", text))
         self.provider = Provider()
-        QgsApplication.processingRegistry().addProvider(self.provider)
+        self.provider.register()
 
     def initGui(self) -> None:
         self.initProcessing()

@@ -41,6 +41,13 @@ def _helped(parameter: Parameter, help: str) -> Parameter:
     return parameter
 
 
+def _shown_as(parameter: Parameter, wrapper: str, *layers: str) -> Parameter:
+    """Dialogs show it with this class of `dialogs`, whose choices come from those parameters."""
+    path = f"{__package__}.dialogs.{wrapper}"
+    parameter.setMetadata({"widget_wrapper": {"class": path, "layers": list(layers)}})
+    return parameter
+
+
 def map_layer(name: str, title: str, help: str = "", optional: bool = False) -> Parameter:
     return _helped(
         QgsProcessingParameterMapLayer(name, title, None, optional, [RASTER, POLYGONS]), help
@@ -131,8 +138,9 @@ def area() -> Parameter:
     )
 
 
-def present() -> Parameter:
-    return text(
+def present(*layers: str) -> Parameter:
+    """Its list shows the classes of the parameters `layers`, or else of the pair."""
+    parameter = text(
         "PRESENT",
         tr("Present classes, such as 1,2,90-95"),
         tr(
@@ -140,6 +148,7 @@ def present() -> Parameter:
             "maps of 0 and one other class, blank means all but 0."
         ),
     )
+    return _shown_as(parameter, "class_picker.ClassPicker", *(layers or ("REFERENCE", "PREDICTED")))
 
 
 def resampling() -> Parameter:
@@ -159,16 +168,15 @@ def resampling() -> Parameter:
 def class_field(name: str, title: str, layer: str) -> Parameter:
     """A field of the parameter `layer`."""
     # A field parameter whose parent holds a raster crashes QGIS.
-    return text(
-        name, title, tr("For polygons. Without it, they are class 1 and their gaps class 0.")
-    )
+    help = tr("Polygons without one are class 1, and their gaps class 0.")
+    return _shown_as(text(name, title, help), "drop_downs.FieldDropDown", layer)
 
 
 def band(name: str, title: str, layer: str) -> Parameter:
     """A band of the parameter `layer`."""
     # A band parameter warns when its parent holds polygons.
     help = tr("Without it, the band that the layer's style shows, or else the first.")
-    return advanced(integer(name, title, None, help))
+    return advanced(_shown_as(integer(name, title, None, help), "drop_downs.BandDropDown", layer))
 
 
 def class_table(name: str, title: str) -> Parameter:

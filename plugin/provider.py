@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from qgis.core import QgsProcessingProvider
+from qgis.core import QgsApplication, QgsProcessingProvider
 from qgis.PyQt.QtGui import QIcon
 
 from ..algorithms.frontend import FORMATS, version
+from .models import shipped_models
 from .tool import ICONS
 from .tools.balancedmatch import BalancedMatch
 from .tools.classtable import MakeClassTable
@@ -66,3 +67,11 @@ class Provider(QgsProcessingProvider):
     def loadAlgorithms(self) -> None:
         for tool in TOOLS:
             self.addAlgorithm(tool())
+        # A model finds its steps in the registry, so it can only be loaded once we are in it.
+        if QgsApplication.processingRegistry().providerById(self.id()):
+            for model in shipped_models():
+                self.addAlgorithm(model)
+
+    def register(self) -> None:
+        QgsApplication.processingRegistry().addProvider(self)
+        self.refreshAlgorithms()

@@ -25,6 +25,7 @@ from . import parameters as declare
 from .compat import thread_limit
 from .inputs.inputs import Inputs
 from .inputs.layers import LAYER_TYPES, is_delimited_file, opens, unopened
+from .manual import page_of
 from .outputs.destinations import Destinations
 from .outputs.folders import temp_folder
 
@@ -90,10 +91,10 @@ class Tool(QgsProcessingAlgorithm):
         return self.about().help.partition(". ")[0] + "."
 
     def shortHelpString(self) -> str:
-        known = measures()
-        paragraphs = [html.escape(text, quote=False) for text in self.about().help.split("\n\n")]
-        paragraphs += [f"<b>{known[name].title}.</b> {known[name].meaning}" for name in self.SCORES]
-        return "\n".join(paragraphs)
+        return html.escape(self.about().help, quote=False).replace("\n\n", "\n")
+
+    def helpUrl(self) -> str:
+        return page_of(self.ID).as_uri()
 
     def initAlgorithm(self, config: dict[str, Any] | None = None) -> None:
         for parameter in self.parameters():

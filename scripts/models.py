@@ -26,6 +26,7 @@ def new_model(name: str, about: str, inputs: list[Any]) -> tuple[Any, dict[str, 
     model = QgsProcessingModelAlgorithm(name, "Map Agreement")
     model.setHelpContent({"ALG_DESC": about})
     for row, definition in enumerate(inputs):
+        definition.setMetadata({})
         box = QgsProcessingModelParameter(definition.name())
         box.setPosition(QPointF(140, 60 + ROW * row))
         model.addModelParameter(definition, box)

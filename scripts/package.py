@@ -21,6 +21,8 @@ SHIPPED = (
     "algorithms/**/*.py",
     "algorithms/report/templates/*",
     "plugin/**/*.py",
+    "docs/*.md",
+    "docs/images/*.png",
     "icons/*.svg",
     "models/*.model3",
     "i18n/*.qm",

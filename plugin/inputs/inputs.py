@@ -120,9 +120,12 @@ class Inputs:
 
     def map(self, side: str, name: str = "") -> Any:
         """The map `side`, or the layer `name`, read as the side's field, band and so on say."""
-        classes, empty = self.class_table(f"{side}_CLASSES"), self[f"{side}_EMPTY"] or None
+        field, band, empty = (
+            self._values.get(f"{side}_{each}") for each in ("FIELD", "BAND", "EMPTY")
+        )
+        classes = self.class_table(f"{side}_CLASSES")
         return self.source(
-            name or side, self[f"{side}_FIELD"], self[f"{side}_BAND"], classes=classes, empty=empty
+            name or side, field or "", band or 0, classes=classes, empty=empty or None
         )
 
     def map_settings(self) -> MapSettings:

@@ -103,7 +103,7 @@ def test_a_class_without_points_is_only_overlooked_if_it_is_tiny(run, unsampled_
         crs=None,
         cover=["Bog", "Fen"],
     )
-    spots = [f"POINT({CORNER[0] + 1000} {CORNER[3] - 5})"] * 2
+    spots = [f"POINT({CORNER[0] + east} {CORNER[3] - 5})" for east in (1000, 1100)]
     points = vector("points.shp", spots, crs=None, kind=ogr.wkbPoint, seen=["bog", "Fen"])
     results = with_every_output(
         run,

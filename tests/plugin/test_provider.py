@@ -48,7 +48,7 @@ def test_the_plugin_unloads_and_loads_again(plugin):
     assert algorithm("compare") is None
     plugin.initGui()
     plugin.initProcessing()
-    assert {each.name() for each in plugin.provider.algorithms()} == set(IDS)
+    assert {each.name() for each in plugin.provider.algorithms()} >= set(IDS)
 
 
 @pytest.mark.parametrize("name", IDS)

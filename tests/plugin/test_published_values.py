@@ -174,7 +174,10 @@ def test_the_example_of_olofsson(run):
         for true, n in enumerate(counts)
         for _ in range(n)
     ]
-    spots = [f"POINT({CORNER[0] + 15} {CORNER[3] - 30 * row - 15})" for row, _ in visits]
+    spots = [
+        f"POINT({CORNER[0] + 15 + 30 * col} {CORNER[3] - 30 * row - 15})"
+        for col, (row, _) in enumerate(visits)
+    ]
     points = vector("points.gpkg", spots, kind=ogr.wkbPoint, truth=[true for _, true in visits])
     results = run(
         "pointaccuracy",

@@ -1,0 +1,92 @@
+"""Drop-downs of a layer's fields and bands. QGIS's own take only one kind of layer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from processing.gui.wrappers import DIALOG_STANDARD
+from qgis.core import QgsProcessingParameters, QgsRasterLayer, QgsVectorLayer
+from qgis.PyQt.QtWidgets import QComboBox
+
+from ...algorithms.frontend import tr
+from .wrapper import Wrapper
+
+
+class DropDown(Wrapper):
+    """Offers the `choices` of a layer, and takes typed text too. It hides where there are none."""
+
+    def placeholder(self) -> str:
+        return ""
+
+    def choices(self, layer: Any) -> dict[str, Any]:
+        """The value to store, by its caption."""
+        raise NotImplementedError
+
+    def createWidget(self) -> QComboBox:
+        self._choices: dict[str, Any] = {}
+        box = QComboBox()
+        box.setEditable(True)
+        box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        box.lineEdit().setPlaceholderText(self.placeholder())
+        box.setToolTip(self.parameterDefinition().toolTip())
+        box.currentTextChanged.connect(self._take)
+        return box
+
+    @property
+    def _box(self) -> Any:
+        # QGIS wraps the widget anew, which voids the object that was made above.
+        return self.wrappedWidget()
+
+    def postInitialize(self, wrappers: Iterable[Any]) -> None:
+        super().postInitialize(wrappers)
+        if source := self.siblings.get(self.layers[0]):
+            source.widgetValueHasChanged.connect(self._offer)
+            self._offer(source)
+
+    def setWidgetValue(self, value: Any, context: Any) -> None:
+        captions = {str(each): caption for caption, each in self._choices.items()}
+        text = str(value) if value else ""
+        self._box.setCurrentText(captions.get(text, text))
+        if text:
+            self._show(True)
+
+    def _take(self, text: str) -> None:
+        self.store(self._choices.get(text, text.strip() or None))
+
+    def _offer(self, source: Any) -> None:
+        if self._box is None:
+            return
+        context, value = self.context(), self.widgetValue()
+        layer = QgsProcessingParameters.parameterAsLayer(
+            source.parameterDefinition(), source.parameterValue(), context
+        )
+        was_chosen = value in self._choices.values()
+        self._choices = self.choices(layer) if layer else {}
+        self._box.clear()
+        self._box.addItems(["", *self._choices])
+        self._show(bool(self._choices) or not layer)
+        # A choice from the last layer must not linger unseen.
+        if not was_chosen or value in self._choices.values():
+            self.setWidgetValue(value, context)
+
+    def _show(self, shown: bool) -> None:
+        if self.type() == DIALOG_STANDARD:
+            for widget in (self._box, self.wrappedLabel()):
+                if widget is not None and widget.parent():
+                    widget.setVisible(shown)
+
+
+class FieldDropDown(DropDown):
+    def choices(self, layer: Any) -> dict[str, Any]:
+        names = layer.fields().names() if isinstance(layer, QgsVectorLayer) else []
+        return {name: name for name in names}
+
+
+class BandDropDown(DropDown):
+    def placeholder(self) -> str:
+        return tr("The band that is shown")
+
+    def choices(self, layer: Any) -> dict[str, Any]:
+        count = layer.bandCount() if isinstance(layer, QgsRasterLayer) else 0
+        return {layer.bandName(band): band for band in range(1, count + 1) if count > 1}
