@@ -56,6 +56,12 @@ def class_color(index: int) -> str:
     )
 
 
+def is_dark(color: str) -> bool:
+    """Whether white text reads better on it than black."""
+    red, green, blue = to_rgb(color)
+    return 0.299 * red + 0.587 * green + 0.114 * blue < 135
+
+
 def hue_of(color: str) -> float | None:
     """From 0 to 1, or `None` for a grey."""
     parts = to_rgb(color)

@@ -33,6 +33,19 @@ def figure(value: float | str | None, digits: int = 4) -> str:
     return f"{value:,}" if isinstance(value, int) else f"{value:,.{digits}f}"
 
 
+def short_figure(value: float) -> str:
+    """A number without trailing zeros or rounding noise, such as 0.3 or 1,500."""
+    return f"{value + 0.0:,.10g}"
+
+
+def distance(metres: float) -> str:
+    """To three digits, in metres or kilometres."""
+    rounded = float(f"{metres:.3g}")
+    if rounded < 1000:
+        return tr("{length} m", length=short_figure(rounded))
+    return tr("{length} km", length=short_figure(rounded / 1000))
+
+
 def as_list_text(given: str | Iterable[object] | None) -> str:
     """A setting such as "1,2", which a script may also give as a list."""
     if given is None or isinstance(given, str):

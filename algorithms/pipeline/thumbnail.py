@@ -16,39 +16,64 @@ from ..core.runner import Runner
 from ..metrics.crosstab import PairBlock, pair_codes
 from .block_pass import Block, Reducer, Stack, Task
 
-LONGEST_SIDE = 560
+# Enough for 12 cm at 300 dots an inch.
+LONGEST_SIDE = 1400
+# For all the pictures of a report together, which bounds its memory, time and size.
+MOST_PIXELS = 10_000_000
 
 
 @dataclass(frozen=True)
 class Sampler:
-    """Takes every `step`-th cell of a grid, so that classes are never blended."""
+    """Takes evenly spread cells of a grid, so that classes are never blended.
+
+    The more `pictures` a report has, the smaller each is.
+    """
 
     grid: Grid
+    pictures: int = 1
 
     @property
-    def step(self) -> int:
-        return math.ceil(max(self.grid.window.shape) / LONGEST_SIDE)
+    def shape(self) -> tuple[int, int]:
+        whole = self.grid.window
+        room = math.sqrt(MOST_PIXELS / max(self.pictures, 1) / whole.cells)
+        scale = min(1, LONGEST_SIDE / max(whole.shape), room)
+        return max(round(whole.height * scale), 1), max(round(whole.width * scale), 1)
 
     def blank(self, fill: Any, dtype: Any) -> np.ndarray:
-        return np.full(
-            [math.ceil(side / self.step) for side in self.grid.window.shape], fill, dtype
-        )
+        return np.full(self.shape, fill, dtype)
 
     def sample(self, window: Window, values: np.ndarray) -> np.ndarray:
-        return values[
-            -window.row % self.step :: self.step, -window.col % self.step :: self.step
-        ].copy()
+        rows, cols = self._taken()
+        down, across = self._part(window).slices
+        return values.take(rows[down] - window.row, 0).take(cols[across] - window.col, 1)
 
     def paste(self, picture: np.ndarray, window: Window, sample: np.ndarray) -> None:
-        corner = math.ceil(window.row / self.step), math.ceil(window.col / self.step)
-        picture[Window(*corner, *sample.shape).slices] = sample
+        picture[self._part(window).slices] = sample
+
+    def _taken(self) -> list[np.ndarray]:
+        """The grid's row under each row of the picture, and likewise for columns."""
+        sides = zip(self.shape, self.grid.window.shape)
+        return [((np.arange(few) + 0.5) * many / few).astype(np.int64) for few, many in sides]
+
+    def _part(self, window: Window) -> Window:
+        """The part of the picture that a window of the grid fills."""
+        rows, cols = self._taken()
+        top, bottom = rows.searchsorted([window.row, window.bottom])
+        left, right = cols.searchsorted([window.col, window.right])
+        return Window.between(top, left, bottom, right)
 
 
 class Thumbnails(Reducer):
-    """Every map in small, from which any of the tools' maps can be painted."""
+    """Every map in small, from which any of the tools' maps can be painted.
+
+    `pictures` is how many will be, where that is more than there are maps.
+    """
+
+    def __init__(self, pictures: int = 1) -> None:
+        self._pictures = pictures
 
     def start(self, stack: Stack, runner: Runner) -> Task:
-        self._sampler = Sampler(stack.frame.grid)
+        self._sampler = Sampler(stack.frame.grid, max(self._pictures, len(stack.maps)))
         self._maps: list[tuple[np.ndarray, dict[Entry, int]]] = [
             (self._sampler.blank(0, np.uint16), {}) for _ in stack.maps
         ]

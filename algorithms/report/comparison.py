@@ -29,6 +29,7 @@ from ..pipeline.thumbnail import Thumbnails
 from .matrix_table import matrix_table
 from .page import render
 from .pictures import Picture, picture
+from .row_charts import Part, StackedBar
 
 FORMAT_VERSION = 1
 LARGEST_CONFUSIONS = 10
@@ -66,7 +67,18 @@ def comparison_report(
         heat=matrix_table(matrix.cells.T, class_styles, gaps),
         classes=list(zip(class_styles, matrix.scores_by_class().records())),
         confusions=_largest_confusions(matrix),
+        ceiling=result.scores["match_ceiling"] and _ceiling_bar(result),
     )
+
+
+def _ceiling_bar(result: Result) -> StackedBar:
+    match, ceiling = result.scores["match"], result.scores["match_ceiling"]
+    parts = [
+        Part(tr("Matched"), colors.GREEN, match),
+        Part(tr("Lost to the model"), colors.YELLOW, round(max(ceiling - match, 0), 12)),
+        Part(tr("Lost to the coarse grid"), colors.GREY, round(1 - ceiling, 12)),
+    ]
+    return StackedBar(tr("The match and the resolution ceiling"), parts)
 
 
 def _summary(result: Result, matrix: ConfusionMatrix) -> list[str]:

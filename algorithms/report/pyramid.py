@@ -53,9 +53,7 @@ def pyramid_report(
         sections.append(
             {"label": labels[cls], "series": own, "charts": _charts(own, settled), "slices": rows}
         )
-    return render(
-        "pyramid.html", result, title, sections=sections, ramp=Ramp(), window_title=window_title
-    )
+    return render("pyramid.html", result, title, sections=sections, window_title=window_title)
 
 
 def _charts(series: Sequence[Series], settled: int | None) -> list[Chart]:
