@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 
 class Category(NamedTuple):
@@ -22,7 +22,7 @@ class Form:
     `hidden` fields are left out of both the form and the attribute table.
     """
 
-    choices: Mapping[str, Mapping[int | str, str]] = field(default_factory=dict)
+    choices: Mapping[str, Mapping[Any, str]] = field(default_factory=dict)
     hidden: tuple[str, ...] = ()
     read_only: tuple[str, ...] = ()
 

@@ -25,6 +25,11 @@ def sampling_measures() -> dict[str, Measure]:
                 "spread evenly."
             ),
         ),
+        "expected_se": Measure(
+            tr("Expected standard error"),
+            tr("Of the accuracy that the sample will give, if the map is as accurate as expected."),
+            tr("a stratum has fewer than two points"),
+        ),
         "points_used": Measure(
             tr("Points used"), tr("Points that have a class and lie on a classed cell.")
         ),

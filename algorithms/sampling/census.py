@@ -35,6 +35,12 @@ class Sizes(NamedTuple):
         hectares = areas.sum(axis=1) / SQUARE_METRES_PER_HECTARE
         return cls(counts.reference, counts.cells.sum(axis=1), hectares)
 
+    @property
+    def shares(self) -> np.ndarray:
+        """Of the area, or of the cells where areas are unknown."""
+        sizes = self.cells if np.isnan(self.hectares).any() else self.hectares
+        return sizes / sizes.sum()
+
     def grouped(self, group_of: Callable[[Any], Any], groups: Sequence[Any]) -> Sizes:
         """The sums for each of `groups`. Entries of any other group drop out."""
         index = {group: place for place, group in enumerate(groups)}

@@ -14,3 +14,13 @@ CELL_HEIGHT = "cell_h"
 
 # The one stratum of a simple random sample.
 WHOLE_MAP = "all"
+# The fields that labelling does not need, and of which some could sway a label.
+HIDDEN = (
+    STRATUM,
+    STRATUM_NAME,
+    STRATUM_CELLS,
+    STRATUM_HECTARES,
+    STRATUM_SHARE,
+    CELL_WIDTH,
+    CELL_HEIGHT,
+)
