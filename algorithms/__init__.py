@@ -36,6 +36,7 @@ from .io.raster_source import Raster
 from .jobs.balanced_match import balanced_match
 from .jobs.compare import compare
 from .jobs.confusion_surface import confusion_surface
+from .jobs.design_sample import design_sample
 from .jobs.diagnose_supercells import diagnose_supercells
 from .jobs.disaggregate import disaggregate
 from .jobs.find_hotspots import find_hotspots
@@ -50,15 +51,18 @@ from .jobs.pyramid_slice import pyramid_slice
 from .jobs.status_map import status_map
 from .jobs.zone_scores import zone_scores
 from .pipeline.result import Result
+from .sampling.allocation import Allocation, Design, SampleSettings
 from .segmentation.distances import SlicSettings
 
 __all__ = [
+    "Allocation",
     "AmbiguousEmpty",
     "AmbiguousPresence",
     "Answer",
     "Cancelled",
     "ClassTable",
     "CrsError",
+    "Design",
     "Extent",
     "GridChoice",
     "InvalidClassTable",
@@ -79,6 +83,7 @@ __all__ = [
     "Raster",
     "Result",
     "Runner",
+    "SampleSettings",
     "SlicSettings",
     "Table",
     "UndeclaredFill",
@@ -91,6 +96,7 @@ __all__ = [
     "class_table_from_rows",
     "compare",
     "confusion_surface",
+    "design_sample",
     "diagnose_supercells",
     "disaggregate",
     "find_hotspots",

@@ -27,6 +27,7 @@ from .output.outputs import files_read
 from .output.raster_writer import FORMATS, driver_for
 from .output.scratch import scratch_folder
 from .output.staging import Staging, also_an_input, files_behind, unwritable, used_twice
+from .sampling import sample_fields
 from .segmentation.distances import DISTANCES
 
 __all__ = [
@@ -67,6 +68,7 @@ __all__ = [
     "measures",
     "not_a_map",
     "percent",
+    "sample_fields",
     "scratch_folder",
     "shareable",
     "to_spreadsheet_text",

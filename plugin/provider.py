@@ -19,6 +19,7 @@ from .tools.matchlegends import MatchLegends
 from .tools.matchscore import MatchScore
 from .tools.pointaccuracy import PointAccuracy
 from .tools.pyramidslice import PyramidSlice
+from .tools.sampledesign import SampleDesign
 from .tools.statusmap import StatusMap
 from .tools.supercelldiagnostics import SupercellDiagnostics
 from .tools.supercells import Supercells
@@ -36,6 +37,7 @@ TOOLS = (
     PyramidSlice,
     Zones,
     Hotspots,
+    SampleDesign,
     MatchLegends,
     MakeClassTable,
     Disaggregate,

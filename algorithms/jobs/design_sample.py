@@ -173,7 +173,9 @@ def _few_points(plan: Plan, classes: Sizes, styles: Mapping[Class, ClassStyle]) 
             "These classes can expect under {few} points, too few to judge them: {classes}. A "
             "stratified sample with a higher minimum gives them more.",
             few=_FEW_POINTS,
-            classes=comma_list(style.label for style, is_few in zip(styles.values(), few) if is_few),
+            classes=comma_list(
+                style.label for style, is_few in zip(styles.values(), few) if is_few
+            ),
         )
 
 

@@ -143,7 +143,9 @@ def plan_sample(sizes: Sizes, accuracies: np.ndarray, settings: SampleSettings, 
         if settings.size:
             remedy = tr("The nearest size that can be drawn is {size:,}.", size=size)
             if size > wanted:
-                most = int(max(m for m in range(wanted + 1) if np.minimum(m, least).sum() <= wanted))
+                most = int(
+                    max(m for m in range(wanted + 1) if np.minimum(m, least).sum() <= wanted)
+                )
                 remedy += " " + tr("Or lower the minimum to {most:,}.", most=most)
             raise InvalidSetting(f"{problem} {remedy}")
         warnings.append(f"{problem} {tr('The sample has {size:,} instead.', size=size)}")
