@@ -34,6 +34,7 @@ from .io.point_source import Points
 from .io.polygon_source import Polygons
 from .io.raster_source import Raster
 from .jobs.balanced_match import balanced_match
+from .jobs.best_threshold import best_threshold
 from .jobs.compare import compare
 from .jobs.confusion_surface import confusion_surface
 from .jobs.design_sample import design_sample
@@ -53,6 +54,7 @@ from .jobs.zone_scores import zone_scores
 from .pipeline.result import Result
 from .sampling.allocation import Allocation, Design, SampleSettings
 from .segmentation.distances import SlicSettings
+from .thresholds.curve import ThresholdMetric
 
 __all__ = [
     "Allocation",
@@ -86,6 +88,7 @@ __all__ = [
     "SampleSettings",
     "SlicSettings",
     "Table",
+    "ThresholdMetric",
     "UndeclaredFill",
     "UnreadableInput",
     "UnrelatedLegends",
@@ -93,6 +96,7 @@ __all__ = [
     "UnwritableOutput",
     "Weight",
     "balanced_match",
+    "best_threshold",
     "class_table_from_rows",
     "compare",
     "confusion_surface",

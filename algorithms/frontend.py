@@ -29,6 +29,7 @@ from .output.scratch import scratch_folder
 from .output.staging import Staging, also_an_input, files_behind, unwritable, used_twice
 from .sampling import sample_fields
 from .segmentation.distances import DISTANCES
+from .thresholds.curve import SCORES_AT_THRESHOLD
 
 __all__ = [
     "ASSOCIATION",
@@ -42,6 +43,7 @@ __all__ = [
     "MATCH",
     "METRICS",
     "PRESENCE",
+    "SCORES_AT_THRESHOLD",
     "Categories",
     "ClassStyle",
     "Form",

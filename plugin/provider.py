@@ -23,6 +23,7 @@ from .tools.sampledesign import SampleDesign
 from .tools.statusmap import StatusMap
 from .tools.supercelldiagnostics import SupercellDiagnostics
 from .tools.supercells import Supercells
+from .tools.thresholds import BestThreshold
 from .tools.uncertainty import Uncertainty
 from .tools.zones import Zones
 
@@ -33,6 +34,7 @@ TOOLS = (
     StatusMap,
     ConfusionSurface,
     PointAccuracy,
+    BestThreshold,
     FocalPyramid,
     PyramidSlice,
     Zones,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from .agreement import agreement_measures, count_measures
+from .choosing import choosing_measures
 from .legends import legend_measures
 from .measure import Measure
 from .presence import presence_measures
@@ -17,5 +18,6 @@ def measures() -> dict[str, Measure]:
         **presence_measures(),
         **legend_measures(),
         **sampling_measures(),
+        **choosing_measures(),
         **unreferenced_measures(),
     }

@@ -1,0 +1,1 @@
+"""Several maps scored on the same cells, and whether their differences are clear."""
