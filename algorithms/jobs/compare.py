@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Any
 
 from ..align.pair import Pair
@@ -9,6 +10,7 @@ from ..classes.selection import ClassList
 from ..core.language import tr
 from ..core.runner import Runner
 from ..io.paths import FilePath
+from ..metrics.class_surface import ClassSurface
 from ..metrics.scores import balanced_scores, chance_scores, disagreement_scores
 from ..metrics.surfaces import NODATA, match_legend, match_table
 from ..output.outputs import Outputs
@@ -26,6 +28,7 @@ def compare(
     *,
     present: ClassList = "",
     output: FilePath | None = None,
+    output_classes: FilePath | None = None,
     report: FilePath | None = None,
     json: FilePath | None = None,
     title: str = "",
@@ -39,6 +42,8 @@ def compare(
     present : The classes that mean present, such as [1, 2] or "90-95". Without it, the presence
         scores are `None` unless the maps make plain what is present.
     output : Where to write the map of `match_score`.
+    output_classes : Where to write the class surface, which has a value for each pair of classes.
+        The matrix then lists those values as "code".
     report, json : Where to write the report, as HTML and as JSON.
     title : The report's heading.
     runner : Threads, progress and cancelling.
@@ -52,14 +57,17 @@ def compare(
     >>> pair = Pair(Raster("survey.tif"), Raster("model.tif"))
     >>> compare(pair, report="report.html").scores["match"]
     """
+    rasters = {"output": output, "output_classes": output_classes}
     texts = {"report": report, "json": json}
     with (
-        Outputs(pair.sources, runner, {"output": output}, texts) as outputs,
+        Outputs(pair.sources, runner, rasters, texts) as outputs,
         Comparison.of(pair, present=present) as comparison,
     ):
         painter = pair_painter(outputs, "output", match_table, "uint8", NODATA)
         thumbnails, ceiling = Thumbnails(), ResolutionCeiling.of(comparison)
-        counts = comparison.count(runner, painter, thumbnails if report else None, ceiling)
+        split = 0.5 if output_classes else 1
+        reducers = painter, thumbnails if report else None, ceiling
+        counts = comparison.count(runner.part(0, split), *reducers)
         matrix, presence = counts.matrix, counts.meaning.presence
         scores: dict[str, Any] = {
             **counts.match_scores(),
@@ -70,11 +78,19 @@ def compare(
             **matrix.presence_scores(presence),
             **counts.cells,
         }
-        tables = {"matrix": matrix.pair_table, "classes": matrix.scores_by_class}
-        result = comparison_result(counts, scores, tables, {"output": match_legend(matrix)})
+        tables: dict[str, Any] = {"matrix": matrix.pair_table, "classes": matrix.scores_by_class}
+        styles = {"output": match_legend(matrix)}
+        if output_classes:
+            surface = ClassSurface(matrix, counts.meaning.class_styles)
+            drawing = surface.table, surface.dtype, surface.nodata
+            painter = pair_painter(outputs, "output_classes", *drawing)
+            comparison.stack.run(runner.part(split, 1), painter)
+            styles["output_classes"] = surface.legend
+            tables["matrix"] = partial(matrix.pair_table, code=surface.codes)
+        result = comparison_result(counts, scores, tables, styles)
         if not presence:
             result.notes.append(
-                tr("No class is named as present, so the presence scores are null.")
+                tr("No class is named as present, so the presence scores are undefined.")
             )
         outputs.text("json", lambda: comparison_json(result, matrix))
         outputs.text("report", lambda: comparison_report(result, counts, thumbnails, title))

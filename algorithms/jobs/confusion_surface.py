@@ -5,12 +5,16 @@ from __future__ import annotations
 from functools import partial
 from typing import Any
 
+import numpy as np
+
 from ..align.pair import Pair
 from ..classes.selection import ClassList
+from ..classes.values import Gap
 from ..core.runner import Runner
 from ..io.paths import FilePath
 from ..meaning.meaning import Purpose
 from ..metrics.class_surface import ClassSurface, merge_absent, styles_with_absent
+from ..metrics.crosstab import PairBlock
 from ..metrics.surfaces import NODATA, presence_legend, presence_table
 from ..output.outputs import Outputs
 from ..pipeline.checks import comparison_result
@@ -42,6 +46,8 @@ def confusion_surface(
     Returns
     -------
     Result : The presence scores, the counts of cells, and the tables "matrix" and "classes".
+        The matrix's "presence_code" is each pair's value on the presence surface. Its "code" is
+        the value on the class surface if that is written, and else the same.
 
     Examples
     --------
@@ -60,7 +66,7 @@ def confusion_surface(
         matrix = counts.matrix_of(
             counts.crosstab.renamed(merge, merge), styles_with_absent(class_styles, merge)
         )
-        surface = ClassSurface(matrix, merge, class_styles)
+        surface = ClassSurface(matrix, class_styles, merge)
 
         styles = dict.fromkeys(rasters, surface.legend)
         drawings: dict[str, Any] = dict.fromkeys(
@@ -75,8 +81,13 @@ def confusion_surface(
         outputs.finish(styles)
 
     scores = {**counts.matrix.presence_scores(presence), **counts.cells}
+    codes = {"code": surface.codes}
+    if presence:
+        pairs = PairBlock(np.zeros(0), matrix.classes, (*matrix.classes, Gap.UNKNOWN))
+        codes["presence_code"] = presence_table(pairs, merge.is_present)
+        codes["code"] = surface.codes if output_classes else codes["presence_code"]
     tables: dict[str, Any] = {
-        "matrix": partial(matrix.pair_table, surface.codes),
+        "matrix": partial(matrix.pair_table, **codes),
         "classes": matrix.scores_by_class,
     }
     return comparison_result(counts, scores, tables, styles)

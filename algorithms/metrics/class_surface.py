@@ -33,6 +33,9 @@ class MergeAbsent:
             entry if not self.present or not is_class(entry) or self.present(entry) else self.absent
         )
 
+    def is_present(self, merged: Class) -> bool:
+        return merged != self.absent
+
 
 def merge_absent(matrix: ConfusionMatrix, presence: Selection | None) -> MergeAbsent:
     """The absent class is 0, unless 0 is present."""
@@ -53,16 +56,19 @@ class ClassSurface:
     prediction only; the pairs of different classes; and the unpredicted classes.
     """
 
-    def __init__(self, matrix: ConfusionMatrix, merge: MergeAbsent, own: ClassStyles) -> None:
-        """`matrix` has its absent classes merged, and `own` has the colours that the user chose."""
+    def __init__(
+        self, matrix: ConfusionMatrix, own: ClassStyles, merge: MergeAbsent = MergeAbsent(None, 0)
+    ) -> None:
+        """`own` has the colours that the user chose, and `merge` has been applied to `matrix`."""
         self._classes, self._merge = matrix.classes, merge
         self.codes = np.zeros(matrix.cells.shape, np.int64)
         rows: list[tuple[Swatch, float]] = []
         code = 0
         for label, color, pairs in _groups(matrix, merge, own):
-            pairs = [pair for pair in pairs if matrix.cells[pair]]
-            if pairs:
-                index = tuple(np.transpose(pairs))
+            pairs = np.array(pairs, np.int64).reshape(-1, 2)
+            pairs = pairs[matrix.cells[tuple(pairs.T)] > 0]
+            if pairs.size:
+                index = tuple(pairs.T)
                 self.codes[index] = np.arange(code, code + len(pairs))
                 rows.append((Swatch(code, label, color, len(pairs)), matrix.weights[index].sum()))
                 code += len(pairs)
@@ -79,7 +85,8 @@ class ClassSurface:
         return np.where(block.kinds == Kind.OUTSIDE, self.nodata, codes).astype(self.dtype)
 
 
-Group = tuple[str, str, list[tuple[int, int]]]
+# A legend row: its label, its colour, and a row and column of the matrix for each of its pairs.
+Group = tuple[str, str, Any]
 
 
 def _groups(matrix: ConfusionMatrix, merge: MergeAbsent, own: ClassStyles) -> list[Group]:
@@ -99,11 +106,9 @@ def _groups(matrix: ConfusionMatrix, merge: MergeAbsent, own: ClassStyles) -> li
             (tr("{name}: reference only (FN)", name=name), strong, [(index, i) for i in absent]),
             (tr("{name}: prediction only (FP)", name=name), dark, [(i, index) for i in absent]),
         ]
-    confused = [
-        (r, p)
-        for r, p in np.argwhere(matrix.cells).tolist()
-        if r != p and p < count and r not in absent and p not in absent
-    ]
+    differing = (matrix.cells[:, :-1] > 0) & ~np.eye(count, dtype=bool)
+    differing[absent] = differing[:, absent] = False
+    confused = np.argwhere(differing)
     if len(confused) <= MOST_LISTED_PAIRS:
         groups += [
             (

@@ -81,8 +81,8 @@ class ConfusionMatrix:
         scores = {**cells._asdict(), **presence_scores(self.outcomes(presence))}
         return {name: scores[name] for name in PRESENCE}
 
-    def pair_table(self, codes: np.ndarray | None = None) -> Table:
-        """A row for each pair that occurs. `codes` has each pair's value on the class surface."""
+    def pair_table(self, **codes: np.ndarray) -> Table:
+        """A row for each pair that occurs. `codes` are more columns, shaped like `cells`."""
         used = np.nonzero(self.cells)
         rows, cols = (axis.tolist() for axis in used)
         kind, classes = class_type(self.classes), [*self.classes, None]
@@ -96,7 +96,7 @@ class ConfusionMatrix:
                 "hectares": self.hectares[used],
                 "reference_label": (str, [labels[row] for row in rows]),
                 "predicted_label": (str, [labels[col] for col in cols]),
-                **({} if codes is None else {"code": codes[used]}),
+                **{name: values[used] for name, values in codes.items()},
             }
         )
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -28,7 +28,7 @@ def match_table(block: PairBlock, corrected: bool = False) -> np.ndarray:
     return np.array([0, 1, 0 if corrected else 2, NODATA], np.uint8)[block.kinds]
 
 
-def presence_table(block: PairBlock, presence: Selection) -> np.ndarray:
+def presence_table(block: PairBlock, presence: Callable[[Any], bool]) -> np.ndarray:
     """0 both absent, 1 reference only, 2 prediction only, 3 both present, 4 unpredicted."""
     reference, predicted = block.flags(presence)
     table = np.where(block.kinds == Kind.UNPREDICTED, 4, reference + 2 * predicted)

@@ -48,6 +48,7 @@ class Compare(Tool):
         yield declare.present()
         yield from declare.report()
         yield declare.raster_output("OUTPUT", tr("Match map"))
+        yield declare.raster_output("OUTPUT_CLASSES", tr("Class surface"), on=False)
         yield from declare.matrix_and_classes()
         yield declare.file_output("JSON", tr("Report as JSON"), "JSON files (*.json)", on=False)
 
@@ -56,6 +57,7 @@ class Compare(Tool):
             inputs.pair(),
             present=inputs["PRESENT"],
             output=outputs["OUTPUT"],
+            output_classes=outputs["OUTPUT_CLASSES"],
             report=outputs["REPORT"],
             title=inputs["TITLE"],
             json=outputs["JSON"],

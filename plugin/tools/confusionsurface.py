@@ -27,10 +27,10 @@ class ConfusionSurface(Tool):
                 "no.\n\n"
                 "The presence surface has 0 for both absent, 1 for reference only, 2 for "
                 "prediction only, 3 for both present and 4 for unpredicted. The class surface "
-                "has a code for each pair of classes, which the matrix lists.\n\n"
-                "If no class is named and neither map has a class 0, there is no presence "
-                "question: both outputs are then the class surface, and the presence scores are "
-                "null."
+                "has a value for each pair of classes. The matrix's code is the value on the "
+                "class surface if you make that, and else on the presence surface.\n\n"
+                "If no class is named and the maps do not make plain what is present, both "
+                "outputs are the class surface, and the presence scores are undefined."
             ),
         )
 
