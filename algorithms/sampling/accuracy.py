@@ -46,7 +46,7 @@ class Accuracy:
     def proportions(self) -> np.ndarray:
         """The estimated share of the area in each cell of the matrix."""
         shares = self._matrix(self.sample.strata.point_weights())
-        return shares + 0 * shares.sum()
+        return np.where(np.isnan(shares.sum()), np.nan, shares)
 
     @cached_property
     def overall(self) -> Estimate:
@@ -82,6 +82,12 @@ class Accuracy:
             return self.sample.mapped_sizes[self.side].hectares.sum()
         return self.sample.strata.hectares.sum() * self.sample.strata.mean(1).value
 
+    @property
+    def mapped_shares(self) -> np.ndarray:
+        """The share of the judged area that the map gives to each class."""
+        counted = self.sample.mapped_sizes[self.side].shares
+        return counted if self.covers_map else self.proportions.sum(axis=1)
+
     @cached_property
     def covers_map(self) -> bool:
         """Whether the sample was drawn from the same land as the map's census counts."""
@@ -112,10 +118,13 @@ class Accuracy:
                 kappa=round(float(kappa), 2) or 0,
             )
         seen, mapped = self.points.sum(axis=0), self.sample.mapped_sizes[self.side].cells > 0
-        if (unmapped := ~mapped & (seen > SUSPECT_SHARE * seen.sum())).any():
+        # Even one stray word is most likely a typing error, or a remark such as "cloud".
+        is_text = [isinstance(cls, str) for cls in self.sample.classes]
+        if (unmapped := ~mapped & (seen > np.where(is_text, 0, SUSPECT_SHARE * seen.sum()))).any():
             yield tr(
-                "These classes of the points never occur on the map: {classes}. If the two "
-                "legends differ, align them with class tables.",
+                "These classes of the points never occur on the map, and so count as errors: "
+                "{classes}. If they are misspelt or of another legend, give the points a class "
+                "table. If they mean no label, list them as nodata values.",
                 classes=comma_list(self.labels[unmapped]),
             )
         if not self.covers_map:
@@ -176,7 +185,7 @@ class Accuracy:
             columns |= {name: estimate.value, f"{name}_ci": estimate.interval}
         _, cells, hectares = self.sample.mapped_sizes[self.side]
         if not self.covers_map:
-            cells, hectares = cells * np.nan, self.hectares * self.proportions.sum(axis=1)
+            cells, hectares = cells * np.nan, self.hectares * self.mapped_shares
         return Table.of(
             {
                 **columns,

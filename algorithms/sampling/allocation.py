@@ -123,7 +123,7 @@ class Plan(NamedTuple):
 
 
 def plan_sample(sizes: Sizes, accuracies: np.ndarray, settings: SampleSettings, layer: str) -> Plan:
-    """A size that was given is kept or refused. One that is derived moves to the nearest possible."""
+    """A given size is kept or refused. A derived one moves to the nearest that can be drawn."""
     deviations, shares = np.sqrt(accuracies * (1 - accuracies)), sizes.shares
     minimum = settings.minimum if settings.design is Design.STRATIFIED else 0
     least = np.minimum(minimum, sizes.cells)
@@ -155,7 +155,7 @@ def plan_sample(sizes: Sizes, accuracies: np.ndarray, settings: SampleSettings, 
 
 
 def allocate(size: int, weights: np.ndarray, least: np.ndarray, most: np.ndarray) -> np.ndarray:
-    """Whole numbers that add up to `size`, in proportion to `weights` as far as the bounds allow."""
+    """Whole numbers that add up to `size`, in proportion to `weights` within the bounds."""
     weights, most = np.maximum(weights, 1e-100), np.minimum(most, size)
     # The total is linear in the scale, between the scales at which some stratum meets a bound.
     scales = np.sort(np.concatenate([least / weights, most / weights]))

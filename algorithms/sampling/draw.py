@@ -101,7 +101,7 @@ def draw(
 def _share_out(
     size: int, cells: np.ndarray, areas: np.ndarray, rng: np.random.Generator
 ) -> np.ndarray:
-    """How many of `size` draws fall into each strip. A draw that hits a cell twice is made again."""
+    """How many of `size` draws fall into each strip. One that repeats a cell is made again."""
     taken, typical = np.zeros(cells.size, np.int64), areas / np.maximum(cells, 1)
     while missing := size - taken.sum():
         left = cells - taken

@@ -33,9 +33,9 @@ def marked_points(sample: Sample) -> Table:
     }
     # A GeoPackage's own key need not be unique here, as a feature may have several points.
     own = {
-        name: (_column_type(values), values)
+        name + "_in" * (name.lower() in added): (_column_type(values), values)
         for name, values in points.attributes.items()
-        if name.lower() not in (*added, "fid")
+        if name.lower() != "fid"
     }
     shapes = [b"" if math.isnan(x + y) else wkb.point(x, y) for x, y in zip(points.x, points.y)]
     return Table.of({**own, **added}, Geometries(shapes, as_wkt(points.crs), points=True))

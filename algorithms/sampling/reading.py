@@ -102,6 +102,7 @@ def read_sample(
         ],
         notes=[
             found.description,
+            *visits.notes(),
             *notes,
             *meaning.notes,
             *overlay.notes(),
@@ -205,7 +206,7 @@ class _Overlay:
         def class_of(value: Any) -> Entry:
             return recodes[0](scheme.classify(value) if is_class(value) else scheme.empty)
 
-        return from_maps(self._points, visits.used, maps, values, class_of)
+        return from_maps(self._points, visits.used, visits.speakers, maps, values, class_of)
 
     def warnings(self) -> list[str]:
         """Gaps that are a class have no edge; points beyond the bounds show it is elsewhere."""

@@ -71,6 +71,20 @@ class Visits:
     def used(self) -> list[int]:
         return [index for index, fate in enumerate(self.fates) if fate is Fate.USED]
 
+    @property
+    def speakers(self) -> list[int]:
+        """One point for each place."""
+        return [place[0] for place in self.places]
+
+    def notes(self) -> list[str]:
+        counts = self.counts()
+        note = tr(
+            "Points at one place count once, with their commonest label. That leaves out "
+            "{points_repeated:,} repeated labels, and {points_tied:,} that are tied.",
+            **counts,
+        )
+        return [note] if counts[Fate.REPEATED.value] or counts[Fate.TIED.value] else []
+
     def counts(self) -> dict[str, int]:
         counts = Counter(self.fates)
         return {fate.value: counts[fate] for fate in Fate}
@@ -155,7 +169,7 @@ def count_strata(visits: Visits, found: Stratification, carried: bool) -> tuple[
     Sizes that the points have `carried` may include land that is not judged, for which the points
     there stand. In a partly labelled sample, they count as far as their stratum is labelled.
     """
-    speakers = [place[0] for place in visits.places]
+    speakers = visits.speakers
     of_place = positions([found.of_point[index] for index in speakers], found.sizes.entries)
     fates, size = [visits.fates[index] for index in speakers], len(found.sizes.entries)
 
@@ -189,7 +203,7 @@ def stratum_warnings(strata: Strata, labels: Sequence[str], unlabelled: np.ndarr
         warnings.append(
             tr(
                 "These strata have fewer than two points, so the intervals that depend on them "
-                "are null: {strata}. Add points to them.",
+                "are undefined: {strata}. Add points to them.",
                 strata=comma_list(names[strata.is_thin]),
             )
         )
@@ -197,7 +211,7 @@ def stratum_warnings(strata: Strata, labels: Sequence[str], unlabelled: np.ndarr
         warnings.append(
             tr(
                 "These strata have no point: {strata}. If they cover under 1% of the map, the rest "
-                "stands for them; otherwise the estimates are null.",
+                "stands for them; otherwise the estimates are undefined.",
                 strata=comma_list(names[none]),
             )
         )

@@ -100,25 +100,34 @@ def from_fields(points: Points, placed: Sequence[int]) -> Stratification:
 def from_maps(
     points: Points,
     used: Sequence[int],
+    drawn: Sequence[int],
     maps: Sequence[MapLayer],
     values: MapLayer | None,
     class_of: Callable[[Any], Entry],
 ) -> Stratification:
-    """For points that do not say how they were drawn. `values` is the first map before its class
-    table, and `class_of` gives the class of each of them.
+    """For points that do not say how they were drawn.
+
+    `drawn` has one point for each place, labelled or not, and `used` those that are scored.
+    `values` is the first map before its class table, and `class_of` gives each value's class.
     """
     readings = [*filter(None, [values]), *maps]
     _check_stratum_field(points, used, readings)
     is_even = not any(_is_uneven(each.counts(used), each.sizes) for each in readings)
-    allotted = [each for each in readings if _looks_allotted(each.counts(used))]
+    chosen, doubts = maps[0], []
     if len(maps) > 1 and is_even:
         whole = maps[0].sizes.grouped(lambda _: fields.WHOLE_MAP, [fields.WHOLE_MAP])
         description = tr("The points are taken as a simple random sample, with one stratum.")
         return Stratification(whole, [fields.WHOLE_MAP] * len(points.x), description)
-    if len(maps) > 1 and not allotted:
-        raise Question(f"{_uneven(points)} {_remedy()}", "STRATA")
-    chosen = maps[0] if len(maps) == 1 or allotted[0] is values else allotted[0]
-    doubts = [] if is_even or allotted else [f"{_uneven(points)} {_doubt(chosen)} {_remedy()}"]
+    if len(maps) > 1:
+        # Among many maps, one may well show multiples of 5 by chance.
+        allotted = [each for each in readings if _is_round(each.counts(drawn), 25)]
+        if not allotted or not all(_groups_alike(allotted[0], each, drawn) for each in allotted):
+            raise Question(_uneven(points), "STRATA", remedy=_remedy())
+        chosen = maps[0] if allotted[0] is values else allotted[0]
+    elif not is_even and not any(_looks_allotted(r.counts(drawn), r.sizes) for r in readings):
+        if any(_looks_allotted_elsewhere(each.counts(drawn)) for each in readings):
+            raise _stratified_elsewhere(points, chosen)
+        doubts = [f"{_uneven(points)} {_doubt(chosen)} {_remedy()}"]
     if values and chosen is maps[0] and (finer := _by_value(values, used, class_of)):
         return finer.as_strata(
             tr(
@@ -161,7 +170,7 @@ def _is_uneven(counts: np.ndarray, sizes: Sizes, groups: Sequence[Any] = ()) -> 
     """
     index: dict[Any, int] = {}
     group = np.array([index.setdefault(each, len(index)) for each in groups or [0] * counts.size])
-    areas = sizes.cells if np.isnan(sizes.hectares).any() else sizes.hectares
+    areas = sizes.shares
     expected = areas * ratio(np.bincount(group, counts), np.bincount(group, areas))[group]
     seen, freedom = counts > 0, counts.size - len(index)
     if not freedom or not seen.any():
@@ -171,10 +180,49 @@ def _is_uneven(counts: np.ndarray, sizes: Sizes, groups: Sequence[Any] = ()) -> 
     return (g / freedom) ** (1 / 3) > 1 - spread + _UNEVEN * math.sqrt(spread)
 
 
-def _looks_allotted(counts: np.ndarray) -> bool:
-    """People allot equal or round numbers of points to strata."""
+def _is_round(counts: np.ndarray, step: int) -> bool:
+    """Whether the strata that have points have equally many, or multiples of `step`."""
     counts = counts[counts > 0]
-    return counts.size > 1 and bool((counts == counts[0]).all() or not (counts % 5).any())
+    return counts.size > 1 and bool((counts == counts[0]).all() or not (counts % step).any())
+
+
+def _looks_allotted(counts: np.ndarray, sizes: Sizes) -> bool:
+    """People allot round numbers to strata, or a round minimum and the rest by area."""
+    rest = counts > counts.min()
+    if counts.min() and counts.min() % 10 == 0 and rest.any():
+        above = Sizes(range(rest.sum()), sizes.cells[rest], sizes.hectares[rest])
+        if not _is_uneven(counts[rest], above):
+            return True
+    return _is_round(counts, 5)
+
+
+def _looks_allotted_elsewhere(counts: np.ndarray) -> bool:
+    """Equal numbers in the classes of a similar map show here as a round total, nearly equally
+    shared. No usual design on this map gives that.
+    """
+    counts = counts[counts > 0]
+    mean = counts.mean()
+    return bool(counts.size > 1 and mean >= 20 and mean % 5 == 0 and np.ptp(counts) < mean)
+
+
+def _groups_alike(first: MapLayer, second: MapLayer, points: Sequence[int]) -> bool:
+    """Whether each stratum of `first` lies within one of `second`, as far as the points show."""
+    pairs = {(first.at_points[index], second.at_points[index]) for index in points}
+    return len(pairs) == len({own for own, _ in pairs})
+
+
+def _stratified_elsewhere(points: Points, layer: MapLayer) -> Question:
+    return Question(
+        tr(
+            "The points of “{points}” are nearly, but not quite, equally many in each class of "
+            "“{layer}”, so they seem to be stratified on another map. Taking this map's classes "
+            "as the strata would then bias every estimate.",
+            points=points.name,
+            layer=layer.name,
+        ),
+        "STRATA",
+        remedy=f"{_remedy()} {tr('If that is this map, give it again there.')}",
+    )
 
 
 def _check_stratum_field(points: Points, used: Sequence[int], maps: Sequence[MapLayer]) -> None:

@@ -44,6 +44,11 @@ def sample_parameters(optional: bool = False) -> Iterator[declare.Parameter]:
     yield declare.class_field("STRATA_FIELD", tr("Field of polygon strata"), "STRATA")
 
 
+def has_sample(inputs: Inputs) -> bool:
+    """Whether the optional POINTS were given."""
+    return "POINTS" in inputs.layers
+
+
 def sample_of(inputs: Inputs) -> tuple[Points, Source | None]:
     """The points and any layer of strata, as `sample_parameters` declares them."""
     layer, classes = inputs.layers["POINTS"], inputs.class_table("REFERENCE_CLASSES")

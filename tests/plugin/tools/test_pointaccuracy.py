@@ -34,7 +34,7 @@ def test_points_that_cannot_be_scored_are_counted_and_thin_classes_have_no_inter
         pytest.approx(1.96 / 3),
         None,
     ]
-    assert "intervals that depend on them are null: 2." in results["log"]
+    assert "intervals that depend on them are undefined: 2." in results["log"]
 
 
 def test_a_point_beside_an_edge_is_in_its_own_polygon(run):
