@@ -57,10 +57,28 @@ def diagnose_supercells(
     outlines: bool = True,
     runner: Runner = Runner(),
 ) -> Result:
-    """Means over segments, the table "segment_metrics", and a raster with a band for each measure.
+    """Measure how compact and how uniform segments are, to choose a step and a compactness.
 
-    The table has a row for each feature of polygons, or for each id of a raster, with its polygon
-    if `outlines`. Unless `scaled`, the spatial and value distances are in cells and in band units.
+    Parameters
+    ----------
+    raster : The measurements that were segmented.
+    segments : A raster of ids, or polygons.
+    settings : Those with which the segments were made.
+    scaled : Whether distances are divided by the step and the compactness. Otherwise they are in
+        cells and in the units of the bands.
+    operations : PROJ pipelines between CRSs, as in `Pair`.
+    output : A raster with the bands spatial, value, combined and balance.
+    outlines : Whether the table of a raster of ids gets polygons.
+    runner : Threads, progress and cancelling.
+
+    Returns
+    -------
+    A `Result` whose scores are means over the segments. Its table "segment_metrics" has a row for
+    each feature or id.
+
+    Example
+    -------
+    >>> diagnose_supercells(Raster("ortho.tif"), Raster("ids.tif")).scores["balance"]
     """
     with (
         Outputs([raster, segments], runner, {"output": output}) as outputs,

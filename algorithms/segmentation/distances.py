@@ -41,9 +41,14 @@ DISTANCES = {"euclidean": euclidean, "manhattan": manhattan, "jensen-shannon": j
 
 @dataclass(frozen=True)
 class SlicSettings:
-    """`step` is in cells, and `compactness` is the difference in value that weighs as much.
+    """How supercells are made and judged.
 
-    With `adaptive`, each segment has a compactness of its own.
+    Parameters
+    ----------
+    step : The distance between seeds, in cells.
+    compactness : The difference in value that weighs as much as one step.
+    adaptive : Whether each segment has a compactness of its own.
+    distance : "euclidean", "manhattan" or "jensen-shannon", between values.
     """
 
     step: int = 10
@@ -109,6 +114,11 @@ def balance(spatial: np.ndarray, value: np.ndarray) -> np.ndarray:
     """ln(value / spatial) of scaled distances; NaN where either is 0."""
     with np.errstate(divide="ignore", invalid="ignore"):
         return np.where(np.minimum(spatial, value) > 0, np.log(value / spatial), np.nan)
+
+
+def adapted(widest: np.ndarray) -> np.ndarray:
+    """The adaptive compactness, from the `widest_distances` over all blocks."""
+    return np.where(widest > 0, widest, 1.0)
 
 
 def widest_distances(

@@ -13,7 +13,7 @@ from ..core.runner import Runner
 from ..io.bands import data_bands
 from ..io.raster_source import Raster
 from ..io.reader import RasterFile
-from .distances import Centres, SlicSettings, widest_distances
+from .distances import Centres, SlicSettings, adapted, widest_distances
 
 
 class Image(RasterFile):
@@ -25,13 +25,17 @@ class Image(RasterFile):
         self._settings = settings
 
     def values(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
-        """The bands as floats, and the cells that are valid in all. The others hold 0."""
-        stored, valid = self.read_bands(window, self.measured)
-        values = stored.astype(np.result_type(stored, np.float32), copy=False)
+        """`stored_values`, as floats."""
+        values, valid = self.stored_values(window)
+        return values.astype(np.result_type(values, np.float32), copy=False), valid
+
+    def stored_values(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
+        """The bands, and the cells that are valid in all. The others hold 0."""
+        values, valid = self.read_bands(window, self.measured)
         valid = np.ones(window.shape, bool) if valid is None else valid
-        if stored.dtype.kind == "f":
+        if values.dtype.kind == "f":
             valid &= np.isfinite(values).all(axis=0)
-        values[:, ~valid] = 0
+        np.copyto(values, 0, where=~valid)
         if self._settings.distance == "jensen-shannon" and values.min() < 0:
             raise UnsuitableInput(
                 tr(
@@ -49,7 +53,7 @@ class Image(RasterFile):
         widest = np.zeros(centres.rows.size)
         for _, found in runner.map(partial(self._widest, centres), blocks):
             np.maximum(widest, found, out=widest)
-        return np.where(widest > 0, widest, 1.0)
+        return adapted(widest)
 
     def _widest(self, centres: Centres, window: Window) -> np.ndarray:
         return widest_distances(*self.values(window), window, centres, self._settings)

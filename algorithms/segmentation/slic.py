@@ -1,171 +1,153 @@
-"""SLIC clustering (Achanta et al. 2012), a tile of `step` by `step` cells at a time.
+"""One round of SLIC (Achanta et al. 2012) on a block of tiles.
 
-Each tile has a seed, and its cells choose among the nine centres that began in and around it.
+Each cell chooses among nine centres: that of its tile, and those of the tiles around it.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
 from ..core.counting import highest_plane
 from ..core.grid import Window
-from .distances import Centres, SlicSettings
+from .distances import SlicSettings
 
-ROUNDS = 10
-# Cells assigned at a time: few enough for the processor's cache.
-_BATCH = 2**16
+# Cells that are assigned at a time: few enough for the processor's cache.
+_BATCH = 2**15
 _FAR = 1e30
-
-
-class Candidates(NamedTuple):
-    """The nine centres of each tile: their numbers, their rows, columns and values on the last
-    axis, and their compactness. A centre that does not exist is NaN.
-    """
-
-    numbers: np.ndarray
-    places: np.ndarray
-    compactness: np.ndarray
+_NEIGHBOURS = [(down, across) for down in range(3) for across in range(3)]
+# Centres this many tiles apart never get cells that touch, so they can have the same label.
+_LABEL_PERIOD = 4
 
 
 @dataclass(frozen=True)
-class Tiles:
-    """Rows of tiles. `features` has, for each tile, planes of 1, row, column and each band, counted
-    from that tile's `origins` so that 32 bits suffice. All are 0 for a cell that is empty.
+class TileCells:
+    """Cells of the `tiles`, at the same `places` in each.
+
+    `places` is (2, cells): rows and columns within a tile. `values` is (tiles, 1 + bands, cells),
+    and its first plane is 1 where the cell is valid. All planes are 0 where it is not.
     """
 
-    window: Window
-    first: int
-    shape: tuple[int, int]
-    features: np.ndarray
-    origins: np.ndarray
+    tiles: Window
+    places: np.ndarray
+    values: np.ndarray
 
-    @classmethod
-    def of(
-        cls, window: Window, values: np.ndarray, valid: np.ndarray, settings: SlicSettings
-    ) -> Tiles:
-        """From a block of whole rows that starts on a multiple of the step."""
-        tall, wide = (min(settings.step, side) for side in window.shape)
-        down, across = -(-window.height // tall), -(-window.width // wide)
+    def corners(self, step: int) -> np.ndarray:
+        """The first row and column of each tile, as (2, down, across)."""
+        return step * np.stack(np.meshgrid(self.tiles.rows, self.tiles.cols, indexing="ij"))
 
-        def tiled(plane: np.ndarray) -> np.ndarray:
-            padded = np.pad(
-                plane, ((0, down * tall - window.height), (0, across * wide - window.width))
-            )
-            return (
-                padded.reshape(down, tall, across, wide).swapaxes(1, 2).reshape(down * across, -1)
-            )
+    def seed_sums(self, step: int) -> np.ndarray:
+        """Each tile's count and sums of rows, columns and bands, as (3 + bands, down, across)."""
+        count, *bands = self.values.sum(axis=2, dtype=float).T.reshape(-1, *self.tiles.shape)
+        places = self.values[:, 0].astype(float) @ self.places.T
+        within = places.T.reshape(2, *self.tiles.shape)
+        return np.stack([count, *(within + count * self.corners(step)), *bands])
 
-        features = np.empty((down * across, 3 + len(values), tall * wide), np.float32)
-        origins = np.zeros((down * across, 2 + len(values)))
-        features[:, 0] = present = tiled(valid)
-        features[:, 1], features[:, 2] = np.divmod(np.arange(tall * wide), wide)
-        origins[:, 0], origins[:, 1] = np.divmod(np.arange(down * across), across)
-        origins[:, :2] = origins[:, :2] * (tall, wide) + (window.row, 0)
-        for band, plane in enumerate(map(tiled, values)):
-            if settings.distance != "jensen-shannon":  # The others depend on differences alone.
-                origins[:, 2 + band] = plane.sum(axis=1, dtype=float) / np.maximum(
-                    present.sum(axis=1), 1
-                )
-            features[:, 3 + band] = plane - origins[:, 2 + band, None]
-        features[:, 1:] *= present[:, None]
-        return cls(window, window.row // settings.step * across, (tall, wide), features, origins)
 
-    def seed_sums(self) -> np.ndarray:
-        return self._absolute(self.features.sum(axis=2, dtype=float)[:, None])[:, 0]
+class Assignment:
+    """The nearest centre of each cell.
 
-    def sums(self, candidates: Candidates, settings: SlicSettings) -> np.ndarray:
-        """For each tile and candidate, the count and the sums of the cells that choose it."""
-        sums = np.empty((*candidates.numbers.shape, self.features.shape[1]))
-        for batch, distances in self._distances(candidates, settings):
+    `centres` is (2 + bands, down + 2, across + 2): the row, column and values of the centres of
+    the tiles and of one ring around them, or NaN. `compactness` is one such plane, or `None`
+    for that of the settings.
+    """
+
+    def __init__(
+        self,
+        cells: TileCells,
+        centres: np.ndarray,
+        compactness: np.ndarray | None,
+        settings: SlicSettings,
+    ) -> None:
+        self._cells, self._settings = cells, settings
+        self._working = np.result_type(cells.values, np.float32)
+        # Each tile counts from its corner and its centre's values, so that 32 bits suffice.
+        origins = np.nan_to_num(centres[:, 1:-1, 1:-1]).astype(self._working).astype(float)
+        origins[:2] = cells.corners(settings.step)
+        if settings.distance == "jensen-shannon":  # The others depend on differences alone.
+            origins[2:] = 0
+        self._origins = origins
+        self._candidates = _around(centres, origins)
+        self._compactness = None if compactness is None else _around(compactness, 0)[0]
+
+    def sums(self) -> np.ndarray:
+        """What the cells add to each centre, as (3 + bands, down + 2, across + 2)."""
+        (down, across), planes = self._cells.tiles.shape, 1 + len(self._origins)
+        chosen = np.zeros((down * across, planes, 9), np.float32)
+        for tiles, features, distances, valid in self._distances():
+            nearest = distances.min(axis=0)
+            nearest[~valid] = np.nan
             # A cell at an exact tie counts for both, which is as fair as any other rule.
-            chosen = (distances == distances.min(axis=0)).astype(np.float32)
+            members = (distances == nearest).astype(np.float32)
             # Plane by plane: BLAS is slow at a product with so few rows and columns.
-            products = chosen.swapaxes(0, 1)[:, None] @ self.features[batch, :, :, None]
-            sums[batch] = products[..., 0].swapaxes(1, 2)
-        return self._absolute(sums)
-
-    def labels(self, candidates: Candidates, settings: SlicSettings) -> np.ndarray:
-        """The number of each cell's nearest centre, or -1."""
-        labels = np.empty(self.features[:, 0].shape, np.int32)
-        for batch, distances in self._distances(candidates, settings):
-            nearest = highest_plane(-distances)
-            labels[batch] = np.take_along_axis(candidates.numbers[batch], nearest, axis=1)
-        labels[self.features[:, 0] == 0] = -1
-        tall, wide = self.shape
-        across = -(-self.window.width // wide)
-        cells = labels.reshape(-1, across, tall, wide).swapaxes(1, 2).reshape(-1, across * wide)
-        return cells[: self.window.height, : self.window.width]
-
-    def _absolute(self, sums: np.ndarray) -> np.ndarray:
-        sums[..., 1:] += sums[..., :1] * self.origins[:, None]
+            chosen[tiles] += (members.swapaxes(0, 1)[:, None] @ features[..., None])[..., 0]
+        sums = np.zeros((planes, down + 2, across + 2))
+        for (row, col), each in zip(_NEIGHBOURS, chosen.T.reshape(9, planes, down, across)):
+            target = sums[:, row : row + down, col : col + across]
+            target += each
+            target[1:] += each[0] * self._origins
         return sums
 
-    def _distances(
-        self, candidates: Candidates, settings: SlicSettings
-    ) -> Iterator[tuple[slice, np.ndarray]]:
-        """Squared combined distances by candidate, tile and cell, less what a cell adds to all."""
-        missing = np.isnan(candidates.places[..., 0])
-        places = np.nan_to_num(candidates.places - self.origins[:, None])
+    def labels(self) -> np.ndarray:
+        """As (tiles, cells), or -1. Cells that touch share a label if they share a centre."""
+        window, places = self._cells.tiles.grown(1), self._cells.places.shape[1]
+        own = window.rows[:, None] % _LABEL_PERIOD * _LABEL_PERIOD + window.cols % _LABEL_PERIOD
+        choices = _around(own[None], 0)[0].T.astype(np.int8).ravel()
+        labels = []
+        for tiles, _, distances, valid in self._distances():
+            first = 9 * np.arange(tiles.start, tiles.start + len(valid))[:, None]
+            labels.append(np.where(valid, choices.take(first + highest_plane(-distances)), -1))
+        return np.concatenate(labels, axis=None, dtype=np.int8).reshape(-1, places)
+
+    def _distances(self) -> Iterator[tuple[slice, np.ndarray, np.ndarray, np.ndarray]]:
+        """Batches of tiles, each with its features, its distances and its valid cells.
+
+        Features are (tiles, 3 + bands, cells): 1, row, column and values. Distances are
+        (9, tiles, cells): the squared combined distance, less what a cell adds to all nine.
+        """
+        settings, stored, places = self._settings, self._cells.values, self._cells.places
+        missing, candidates = np.isnan(self._candidates[0]), self._candidates
+        np.copyto(candidates, 0, where=missing)
         # |x - c|² is |x|² - 2c·x + |c|², so one matrix product ranks all the candidates.
         linear = settings.distance == "euclidean" and not settings.adaptive
-        weights = np.full(
-            places.shape[-1], (settings.step / settings.compactness) ** 2 if linear else 0.0
-        )
-        weights[:2] = 1
-        constant = np.where(missing, _FAR, places**2 @ weights)
-        terms = np.concatenate([constant[..., None], -2 * places * weights], axis=-1).astype(
-            np.float32
-        )
-        size = max(1, _BATCH // self.features.shape[2])
-        for start in range(0, len(terms), size):
-            batch = slice(start, start + size)
-            features = self.features[batch]
-            distances = np.empty((terms.shape[1], len(features), features.shape[2]), np.float32)
-            np.matmul(terms[batch], features, out=distances.swapaxes(0, 1))
-            if not linear:
-                values = features[:, 3:].swapaxes(0, 1)[:, None]
-                centres = places[batch, :, 2:].astype(np.float32).T[..., None]
-                scale = (settings.step / candidates.compactness[batch].T).astype(np.float32)
-                distances += (settings.between(values, centres) * scale[..., None]) ** 2
-            yield batch, distances
+        weights = np.zeros((len(candidates), 1, 1), np.float32)
+        weights[:2], weights[2:] = 1, (settings.step / settings.compactness) ** 2 if linear else 0
+        terms = np.concatenate([[missing], -2 * weights * candidates])
+        terms[0] = np.where(missing, _FAR, (weights * candidates**2).sum(axis=0))
+        terms = np.ascontiguousarray(terms.T)
+        origins = self._origins[2:].reshape(len(stored[0]) - 1, -1).T.astype(self._working)
+
+        size = max(1, _BATCH // places.shape[1])
+        for start in range(0, len(stored), size):
+            tiles = slice(start, start + size)
+            for first in range(0, places.shape[1], _BATCH):
+                cells = slice(first, first + _BATCH)
+                values = stored[tiles, :, cells]
+                features = np.empty((len(values), terms.shape[2], values.shape[2]), np.float32)
+                features[:, 0], features[:, 1:3] = 1, places[:, cells]
+                np.subtract(values[:, 1:], origins[tiles, :, None], out=features[:, 3:])
+                distances = np.empty((9, len(values), values.shape[2]), np.float32)
+                np.matmul(terms[tiles], features, out=distances.swapaxes(0, 1))
+                if not linear:
+                    distances += self._value_distances(tiles, features) ** 2
+                yield tiles, features, distances, values[:, 0] != 0
+
+    def _value_distances(self, tiles: slice, features: np.ndarray) -> np.ndarray:
+        """As (9, tiles, cells), and scaled so that the compactness weighs as much as a step."""
+        settings, adapted = self._settings, self._compactness
+        compactness = settings.compactness if adapted is None else adapted[:, tiles, None]
+        values = features[:, 3:].swapaxes(0, 1)
+        centres = self._candidates[2:, :, tiles, None].swapaxes(0, 1)
+        distances = np.stack([settings.between(values, centre) for centre in centres])
+        return distances * (settings.step / compactness)
 
 
-class Clusters:
-    """All centres, as sums: a row for the count, and one each for rows, columns and every band."""
-
-    def __init__(self, strips: list[Tiles], settings: SlicSettings) -> None:
-        self._across = -(-strips[0].window.width // strips[0].shape[1])
-        self._sums = np.concatenate([strip.seed_sums() for strip in strips]).T
-        self._next = np.zeros_like(self._sums)
-        self.compactness = np.full(self._sums.shape[1], settings.compactness, float)
-        self.centres = Centres.of(self._sums)
-
-    def candidates(self, strip: Tiles) -> Candidates:
-        row, col = np.divmod(strip.first + np.arange(len(strip.origins)), self._across)
-        rows, cols = row[:, None] + np.repeat([-1, 0, 1], 3), col[:, None] + np.tile([-1, 0, 1], 3)
-        numbers = rows * self._across + cols
-        exists = (
-            (cols >= 0) & (cols < self._across) & (numbers >= 0) & (numbers < self._sums.shape[1])
-        )
-        numbers = np.where(exists, numbers, (row * self._across + col)[:, None])
-        centres = self.centres.chosen(numbers)
-        places = np.stack([centres.rows, centres.cols, *centres.values], axis=-1)
-        places[~exists] = np.nan
-        return Candidates(numbers, places, self.compactness[numbers])
-
-    def add(self, numbers: np.ndarray, sums: np.ndarray) -> None:
-        numbers = numbers.ravel()
-        lowest = numbers.min()
-        for total, column in zip(self._next, sums.reshape(numbers.size, -1).T):
-            added = np.bincount(numbers - lowest, column)
-            total[lowest : lowest + added.size] += added
-
-    def move(self) -> None:
-        """Move each centre to the mean of what was added. One that got nothing stays."""
-        self._sums = np.where(self._next[0] > 0, self._next, self._sums)
-        self._next = np.zeros_like(self._sums)
-        self.centres = Centres.of(self._sums)
+def _around(planes: np.ndarray, origins: np.ndarray | int) -> np.ndarray:
+    """From (planes, down + 2, across + 2) to (planes, 9, tiles), less each tile's `origins`."""
+    count, down, across = np.subtract(planes.shape, (0, 2, 2))
+    around = np.empty((count, 9, down, across), np.float32)
+    for index, (row, col) in enumerate(_NEIGHBOURS):
+        around[:, index] = planes[:, row : row + down, col : col + across] - origins
+    return around.reshape(count, 9, -1)

@@ -25,8 +25,7 @@ class Supercells(Tool):
                 "Cuts a raster of any number of bands into compact segments of similar cells, "
                 "by SLIC. Use them as zones, or as objects to classify.\n\n"
                 "The same input always gives the same segments. Each is in one piece, and cells "
-                "that are empty in any band belong to none. The raster is held in memory, which "
-                "allows 55 million cells of three bands."
+                "that are empty in any band belong to none. The raster may be of any size."
             ),
         )
 

@@ -6,7 +6,7 @@ from support import brute
 from support.files import patchy
 
 
-@pytest.mark.parametrize("seed", range(30))
+@pytest.mark.parametrize("seed", range(100))
 def test_only_small_pieces_merge_and_none_is_left_beside_another(seed):
     rng = np.random.default_rng(seed)
     labels = patchy(rng, rng.integers(1, 25, 2), [-1, 0, 1, 2], 1 + seed % 3)
@@ -15,9 +15,7 @@ def test_only_small_pieces_merge_and_none_is_left_beside_another(seed):
     strips = [
         sieve_strip(smallest, labels[top : top + height]) for top in range(0, len(labels), height)
     ]
-    ids = np.vstack(
-        [final[strip.ids] for final, strip in zip(sieve_seams(smallest, strips), strips)]
-    )
+    ids = np.vstack(list(sieve_seams(smallest, strips)))
 
     assert ((ids == 0) == (labels < 0)).all()
     before, after = brute.flood_fill(labels, False), brute.flood_fill(ids - 1, False)

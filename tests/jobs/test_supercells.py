@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from osgeo import gdal, ogr
@@ -12,12 +14,14 @@ from map_agreement.algorithms import (
     make_supercells,
 )
 from map_agreement.algorithms.jobs import make_supercells as supercells
+from map_agreement.algorithms.segmentation import clustering, outlines, slic
 from map_agreement.algorithms.segmentation.distances import (
     DISTANCES,
     Centres,
     cell_distances,
     segment_sums,
 )
+from map_agreement.algorithms.segmentation.image import Image
 from support import brute
 from support.cases import random_runner
 from support.files import UTM, burn, patchy, raster, read
@@ -42,6 +46,8 @@ def distance(name, values, mean):
 @pytest.mark.parametrize("seed", range(12))
 def test_segments_are_connected_deterministic_and_carry_their_means(seed, monkeypatch):
     monkeypatch.setattr(supercells, "STRIP_CELLS", 300)
+    monkeypatch.setattr(clustering, "BLOCK_VALUES", 500 * seed)
+    monkeypatch.setattr(outlines, "BATCH_SEGMENTS", 7)
     source, values, valid = image(np.random.default_rng(seed), 1 + seed % 5)
     settings = SlicSettings(4 + seed % 4, 10, bool(seed % 2), list(DISTANCES)[seed % 3])
     result = make_supercells(source, settings, output="a.tif", polygons=True)
@@ -87,10 +93,55 @@ def test_a_step_beyond_the_raster_gives_one_segment():
     )
 
 
-def test_a_raster_that_would_not_fit_in_memory_is_refused_unread():
+def test_a_step_whose_tile_would_not_fit_in_memory_is_refused_unread():
     gdal.GetDriverByName("VRT").Create("huge.vrt", 50_000, 50_000, 3).FlushCache()
-    with pytest.raises(MapAgreementError, match=r"huge.vrt.*55,555,555"):
-        make_supercells(Raster("huge.vrt"))
+    with pytest.raises(MapAgreementError, match=r"huge.vrt.*at most 2,364"):
+        make_supercells(Raster("huge.vrt"), SlicSettings(3000))
+
+
+def plain_slic(values, valid, settings):
+    """Each cell's centre, by loops over all cells and centres."""
+    step, places = settings.step, np.argwhere(valid)
+    cells, homes = np.hstack([places, values[:, valid].T]), places // step
+    tiles = np.unique(homes, axis=0)
+    centres = np.array([cells[(homes == tile).all(axis=1)].mean(axis=0) for tile in tiles])
+    sample = (places % step) @ [1, 2] % 5 == 0
+    for done in range(10):
+        distances = np.full((len(tiles), len(cells)), np.inf)
+        for tile, centre, row in zip(tiles, centres, distances):
+            value = distance(settings.distance, cells[:, 2:], centre[2:])
+            widest = value[np.abs(places - centre[:2]).max(axis=1) <= step].max()
+            value /= widest if settings.adaptive else settings.compactness
+            spatial = np.linalg.norm(places - centre[:2], axis=1) / step
+            near = np.abs(homes - tile).max(axis=1) <= 1
+            row[near] = np.hypot(spatial, value)[near]
+        nearest = distances.argmin(axis=0)
+        used = sample | (done >= 8 or step < 10)
+        for index in np.unique(nearest[used]):
+            centres[index] = cells[used & (nearest == index)].mean(axis=0)
+    labels = np.full(valid.shape, -1)
+    labels[valid] = nearest
+    return labels
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_clusters_are_those_of_plain_slic_whatever_the_blocks(seed, monkeypatch, tmp_path):
+    monkeypatch.setattr(clustering, "BLOCK_VALUES", [1, 2000, 10**6][seed // 4])
+    monkeypatch.setattr(slic, "_BATCH", [30, 300][seed % 5 % 2])
+    source, values, valid = image(np.random.default_rng(seed))
+    step = [4, 7, 10, 11][seed // 2 % 4]
+    settings = SlicSettings(step, [25, 40, 2][seed % 3], bool(seed % 2), list(DISTANCES)[seed % 3])
+    with Image(source, settings, Runner()) as opened:
+        found = clustering.cluster(opened, settings, tmp_path, Runner()).labels
+    pieces = brute.flood_fill(found.read(found.whole)[0], diagonal=False)
+    assert pieces == brute.flood_fill(plain_slic(values, valid, settings), diagonal=False)
+
+
+def test_a_result_with_polygons_can_be_pickled():
+    result = make_supercells(image(np.random.default_rng(0))[0], polygons=True)
+    table, copy = result.table("polygons"), pickle.loads(pickle.dumps(result)).table("polygons")
+    assert [row[0] for row in copy.rows] == list(range(1, result.scores["count"] + 1))
+    assert (copy.rows[1:], copy.shapes.wkb[-1]) == (table.rows[1:], table.shapes.wkb[-1])
 
 
 @pytest.mark.parametrize("seed", range(12))
