@@ -26,7 +26,12 @@ def page_of(tool: str) -> Path:
     """A tool's own page. On a command line that is the tool reference itself."""
     if QgsApplication.platform() == "qgis_process":
         return DOCS / "tools.md"
-    return _pages() / f"tool-{tool}.html"
+    return manual_page(f"tool-{tool}")
+
+
+def manual_page(name: str) -> Path:
+    """The web page of `docs/{name}.md`."""
+    return _pages() / f"{name}.html"
 
 
 @lru_cache(maxsize=1)

@@ -23,6 +23,7 @@ SHIPPED = (
     "plugin/**/*.py",
     "docs/*.md",
     "docs/images/*.png",
+    "examples/maps/*",
     "icons/*.svg",
     "models/*.model3",
     "i18n/*.qm",

@@ -1,1 +1,1 @@
-"""Drop-downs for the Processing dialogs. Only an open dialog imports them."""
+"""Drop-downs for the Processing dialogs."""

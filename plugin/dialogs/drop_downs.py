@@ -6,10 +6,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from processing.gui.wrappers import DIALOG_STANDARD
-from qgis.core import QgsProcessingParameters, QgsRasterLayer, QgsVectorLayer
+from qgis.core import QgsProcessingParameters
 from qgis.PyQt.QtWidgets import QComboBox
 
 from ...algorithms.frontend import tr
+from .choices import band_choices, field_choices
 from .wrapper import Wrapper
 
 
@@ -79,8 +80,7 @@ class DropDown(Wrapper):
 
 class FieldDropDown(DropDown):
     def choices(self, layer: Any) -> dict[str, Any]:
-        names = layer.fields().names() if isinstance(layer, QgsVectorLayer) else []
-        return {name: name for name in names}
+        return field_choices(layer)
 
 
 class BandDropDown(DropDown):
@@ -88,5 +88,4 @@ class BandDropDown(DropDown):
         return tr("The band that is shown")
 
     def choices(self, layer: Any) -> dict[str, Any]:
-        count = layer.bandCount() if isinstance(layer, QgsRasterLayer) else 0
-        return {layer.bandName(band): band for band in range(1, count + 1) if count > 1}
+        return band_choices(layer)
