@@ -20,7 +20,7 @@ from ..core.text import comma_list, percent
 from ..io.paths import FilePath
 from ..meaning.evidence import inside
 from ..meaning.meaning import Purpose
-from ..meaning.pairing import WEAK_OVERLAP, Pairing, Suggestion, suggest_pairing
+from ..meaning.pairing import Pairing, Suggestion, suggest_pairing
 from ..metrics.confusion_matrix import hectares_of
 from ..metrics.scores import association_scores
 from ..output.outputs import Outputs
@@ -28,6 +28,7 @@ from ..pipeline.checks import comparison_result
 from ..pipeline.comparison import Comparison
 from ..pipeline.pair_counts import PairCounts
 from ..pipeline.result import Result
+from ..report.legends import legends_report
 
 _COLUMNS = {
     "value": str,
@@ -94,6 +95,8 @@ def match_legends(
         }
         scores = {"match": suggestion.match, **association_scores(weights)}
         result = comparison_result(counts, scores, tables)
+        # The report says the rest in its own words.
+        outputs.text("report", partial(legends_report, result, suggestion, styles, weights, title))
         result.notes.insert(
             0, tr("The pairing is fitted to these maps, so its match flatters them.")
         )
@@ -178,7 +181,7 @@ def _weak_pairings(schemes: Sequence[ClassScheme], suggestion: Suggestion) -> It
     weak = [
         f"{each.value} → {each.cls} ({percent(each.overlap)})"
         for each in suggestion.pairings[side]
-        if each.overlap < WEAK_OVERLAP and each.paired_by in ("code", "overlap")
+        if each.is_weak
     ]
     if weak:
         yield tr(

@@ -30,15 +30,21 @@ class Pairing(NamedTuple):
     paired_by: str
     overlap: float
 
+    @property
+    def is_weak(self) -> bool:
+        return self.overlap < WEAK_OVERLAP and self.paired_by in ("code", "overlap")
+
 
 class Suggestion(NamedTuple):
     """The pairings of the reference and of the prediction, and the match that they give.
 
-    `anchor` is the index of the map whose classes the other's join.
+    `anchor` is the index of the map whose classes the other's join. `agree` marks the pairs of
+    values, as (reference, prediction), that are then one class.
     """
 
     pairings: tuple[list[Pairing], list[Pairing]]
     anchor: int
+    agree: np.ndarray
     match: float
 
 
@@ -94,7 +100,8 @@ def _scored(
     anchor: int,
 ) -> Suggestion:
     rows, cols = ([cls for cls, _ in each] for each in choices)
-    agreeing = weights * (positions(rows, cols)[:, None] == positions(cols, cols))
+    agree = positions(rows, cols)[:, None] == positions(cols, cols)
+    agreeing = weights * agree
     first, second = (
         [
             Pairing(value, *choice, share)
@@ -106,7 +113,7 @@ def _scored(
         ]
         for side in (0, 1)
     )
-    return Suggestion((first, second), anchor, agreeing.sum() / weights.sum())
+    return Suggestion((first, second), anchor, agree, agreeing.sum() / weights.sum())
 
 
 def _named_classes(

@@ -1,5 +1,7 @@
 """Match legends."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from sklearn.metrics import homogeneity_completeness_v_measure
@@ -125,3 +127,18 @@ def test_shared_codes_can_be_kept(matched):
     assert matched(**shared, KEEP_CODES=True)["classes"][1] == {"1": "1", "2": "2"}
     swapped = {"REFERENCE": reference, "PREDICTED": raster("q.tif", [[2, 2, 2, 2, 2, 1]])}
     assert matched(**swapped, KEEP_CODES=True)["MATCH"] == 1
+
+
+def test_the_report_puts_the_weak_pairings_first(run):
+    reference = named(
+        "r.tif", [1] * 4 + [2] * 5 + [3, 4], ["", "Oak", "<b>Scrub</b>", "Mere", "Ley"]
+    )
+    predicted = raster("p.tif", [[7, 7, 7, 7, 7, 8, 8, 9, 9, 8, 8]])
+    results = run(
+        "matchlegends", REFERENCE=reference, PREDICTED=predicted, REPORT="r.html", TITLE="A & B"
+    )
+    page = Path(results["REPORT"]).read_text(encoding="utf-8")
+    first = page.partition("weakest first")[2].split("<tr>")[2]
+    assert all(part in first for part in ("2 &lt;b&gt;Scrub", "0.400", "Weak"))
+    assert page.count("<strong>Weak") == 1
+    assert all(part in page for part in ("<h1>A &amp; B", "72.7%", "flatters", "Cross-tabulation"))
