@@ -55,7 +55,7 @@ def point_accuracy(
 
     Examples
     --------
-    >>> result = point_accuracy(Raster("map.tif"), Points.read("sample.gpkg", "reference"))
+    >>> result = point_accuracy(Raster("map.tif"), read_points("sample.gpkg"))
     >>> result.scores["accuracy"], result.scores["accuracy_ci"]
     """
     layers = {

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterator
+from dataclasses import replace
 
-from qgis.core import QgsGeometry, QgsProcessingParameterField, QgsWkbTypes
+from qgis.core import QgsProcessingParameterField
 
-from ...algorithms import Points, UnsuitableInput
-from ...algorithms.frontend import Source, find_field, tr
+from ...algorithms import ClassTable, Points, read_points
+from ...algorithms.frontend import NoPositions, Source, points_from_rows, sample_fields, tr
 from .. import parameters as declare
 from ..compat import attribute_value, wkt_of
 from .inputs import Inputs
+from .layers import is_delimited_file
 from .vectors import VectorSnapshot
 
-_KINDS = QgsWkbTypes.GeometryType
 
 
 def sample_parameters(optional: bool = False) -> Iterator[declare.Parameter]:
@@ -30,7 +30,7 @@ def sample_parameters(optional: bool = False) -> Iterator[declare.Parameter]:
         optional,
     )
     yield QgsProcessingParameterField(
-        "FIELD", tr("Class field of the points"), "reference", "POINTS", optional=optional
+        "FIELD", tr("Class field of the points"), sample_fields.REFERENCE, "POINTS", optional=optional
     )
     yield declare.map_layer(
         "STRATA",
@@ -46,40 +46,34 @@ def sample_parameters(optional: bool = False) -> Iterator[declare.Parameter]:
 
 def has_sample(inputs: Inputs) -> bool:
     """Whether the optional POINTS were given."""
-    return "POINTS" in inputs.layers
+    return "POINTS" in inputs.layers or "POINTS" in inputs.table_files
 
 
 def sample_of(inputs: Inputs) -> tuple[Points, Source | None]:
     """The points and any layer of strata, as `sample_parameters` declares them."""
-    layer, classes = inputs.layers["POINTS"], inputs.class_table("REFERENCE_CLASSES")
-    names = layer.source.fields().names()
-    field = find_field(inputs["FIELD"] or "reference", names, layer.name)
-    rows = [
-        (x, y, *map(attribute_value, feature.attributes()))
-        for feature in layer.features()
-        for x, y in _positions(feature.geometry(), layer)
-    ]
-    x, y, *columns = zip(*rows) if rows else [()] * (2 + len(names))
-    attributes = dict(zip(names, columns))
-    points = Points(
-        x,
-        y,
-        attributes[field],
-        wkt_of(layer.crs),
-        classes,
-        layer.name,
-        layer.styles_of(field),
-        layer.path,
-        field,
-        attributes,
+    field = inputs["FIELD"] or sample_fields.REFERENCE
+    classes = inputs.class_table("REFERENCE_CLASSES")
+    points = (
+        _layer_points(inputs.layers["POINTS"], field, classes)
+        if "POINTS" in inputs.layers
+        else read_points(inputs.table_files["POINTS"], field, classes=classes)
     )
     return points, inputs.source("STRATA", inputs["STRATA_FIELD"])
 
 
-def _positions(geometry: QgsGeometry, layer: VectorSnapshot) -> list[tuple[float, float]]:
-    if geometry.type() == _KINDS.LineGeometry:
-        raise UnsuitableInput(
-            tr("“{layer}” holds lines. Use points, or polygon plots.", layer=layer.name)
+def _layer_points(layer: VectorSnapshot, field: str, classes: ClassTable | None) -> Points:
+    rows, shapes = [layer.source.fields().names()], []
+    for feature in layer.features():
+        rows.append([*map(attribute_value, feature.attributes())])
+        shapes.append(feature.geometry().asWkb().data())
+    crs = wkt_of(layer.crs) if any(shapes) else ""
+    try:
+        points = points_from_rows(
+            rows, field, shapes, crs=crs, name=layer.name, path=layer.path, classes=classes
         )
-    points = geometry.centroid() if geometry.type() == _KINDS.PolygonGeometry else geometry
-    return [(point.x(), point.y()) for point in points.vertices()] or [(math.nan, math.nan)]
+    except NoPositions:
+        if not is_delimited_file(layer.path):
+            raise
+        # QGIS drops the columns under a title row, and garbles UTF-16.
+        return read_points(layer.path, field, name=layer.name, classes=classes)
+    return replace(points, class_styles=layer.styles_of(points.field))
