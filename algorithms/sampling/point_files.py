@@ -20,6 +20,7 @@ from ..core.errors import UnsuitableInput
 from ..core.language import tr
 from ..core.table import from_spreadsheet_text
 from ..core.text import comma_list
+from ..io.crs import as_wkt, describe
 from ..io.gdal_calls import checked, quietly
 from ..io.paths import FilePath, find_field, shareable, unreadable
 from ..io.point_source import Points
@@ -128,6 +129,7 @@ def _places(
         raise _no_single_pair(name, columns, pairs)
 
     x, y, in_degrees = pairs[0]
+    crs = "" if in_degrees and not describe(as_wkt(crs)).turn else crs
     places = []
     for row, *cells in zip(body, columns[x], columns[y]):
         try:
@@ -181,9 +183,7 @@ def _read_delimited(path: Path, name: str) -> tuple[Rows, list[bytes], str]:
         if any("\n" in cell for row in rows for cell in row):
             rows = _cells(io.StringIO(text, None), delimiter, strict=True)
         sidecar = path.with_suffix(".prj")
-        # A designed sample that was saved as CSV may share its stem with any shapefile.
-        has_own_crs = sidecar.is_file() and not path.with_suffix(".shp").exists()
-        return rows, [], sidecar.read_text(errors="replace").strip() if has_own_crs else ""
+        return rows, [], sidecar.read_text(errors="replace").strip() if sidecar.is_file() else ""
     except (OSError, UnicodeError, csv.Error) as error:
         raise unreadable(name, getattr(error, "strerror", None) or str(error)) from None
 
