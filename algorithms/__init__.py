@@ -53,6 +53,7 @@ from .jobs.status_map import status_map
 from .jobs.zone_scores import zone_scores
 from .pipeline.result import Result
 from .sampling.allocation import Allocation, Design, SampleSettings
+from .sampling.point_files import read_points
 from .segmentation.distances import SlicSettings
 from .thresholds.curve import ThresholdMetric
 
@@ -113,6 +114,7 @@ __all__ = [
     "point_accuracy",
     "pyramid_slice",
     "read_class_table",
+    "read_points",
     "status_map",
     "zone_scores",
 ]

@@ -28,6 +28,7 @@ from .output.raster_writer import FORMATS, driver_for
 from .output.scratch import scratch_folder
 from .output.staging import Staging, also_an_input, files_behind, unwritable, used_twice
 from .sampling import sample_fields
+from .sampling.point_files import NoPositions, points_from_rows
 from .segmentation.distances import DISTANCES
 from .thresholds.curve import SCORES_AT_THRESHOLD
 
@@ -49,6 +50,7 @@ __all__ = [
     "Form",
     "Legend",
     "Marks",
+    "NoPositions",
     "Operations",
     "Patches",
     "Ramp",
@@ -70,6 +72,7 @@ __all__ = [
     "measures",
     "not_a_map",
     "percent",
+    "points_from_rows",
     "sample_fields",
     "scratch_folder",
     "shareable",

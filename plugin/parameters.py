@@ -186,8 +186,8 @@ def class_table(name: str, title: str) -> Parameter:
 
 
 def is_table(parameter: Parameter) -> bool:
-    """Whether it takes rows without geometry, which may come as any delimited file."""
-    return parameter.type() == "vector" and parameter.dataTypes() == [ROWS]
+    """Whether it takes rows that need no geometry, and so may come as any delimited file."""
+    return parameter.type() in ("vector", "source") and parameter.dataTypes() == [ROWS]
 
 
 def reading_of(side: str, title: str) -> Iterator[Parameter]:

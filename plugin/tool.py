@@ -16,6 +16,7 @@ from qgis.core import (
     QgsProcessingOutputNumber,
     QgsProcessingOutputString,
     QgsProcessingParameterDefinition,
+    QgsVectorLayer,
 )
 from qgis.PyQt.QtGui import QIcon
 
@@ -114,9 +115,10 @@ class Tool(QgsProcessingAlgorithm):
         # We read delimited files ourselves, also those that QGIS cannot open as a layer.
         tables = [each.name() for each in self.parameterDefinitions() if declare.is_table(each)]
         checked = {
-            name: value
+            name: QgsVectorLayer("None", "", "memory")
+            if name in tables and is_delimited_file(value)
+            else value
             for name, value in parameters.items()
-            if not (name in tables and is_delimited_file(value))
         }
         for definition in self.parameterDefinitions():
             given = checked.get(definition.name())

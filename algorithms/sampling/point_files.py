@@ -1,4 +1,4 @@
-"""Sample points from files and tables as people have them: points, plots, or rows of coordinates."""
+"""Sample points from files as people have them: points, plots, or rows of coordinates."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ import numpy as np
 from osgeo import gdal, ogr
 
 from ..classes.class_table_reader import DELIMITERS
-from ..core.errors import UnsuitableInput
+from ..core.errors import NothingToScore, UnsuitableInput
 from ..core.language import tr
 from ..core.table import from_spreadsheet_text
 from ..core.text import comma_list
@@ -92,6 +92,10 @@ def points_from_rows(
         body = [row for row in body if any(map(_is_filled, row)) and row != rows[start]]
     if long := next((row for row in body if any(map(_is_filled, row[len(names) :]))), None):
         raise _bad_row(name, long, tr("it has more cells than the header"))
+    if not body:
+        raise NothingToScore(
+            tr("“{layer}” has no points. Check its filter and its selection.", layer=name)
+        )
     columns = {
         own: [row[index] if index < len(row) else None for row in body]
         for index, own in enumerate(names)
@@ -123,8 +127,6 @@ def _places(
             places = [_positions(each, row, name) for each, row in zip(geometries, body)]
         is_geojson = any(str(each).startswith("{") for each in geometries[:1])
         return places, crs or _DEGREES * is_geojson
-    if not body:
-        return [], crs
     if len(pairs) != 1:
         raise _no_single_pair(name, columns, pairs)
 

@@ -45,13 +45,13 @@ class Inputs:
     ) -> None:
         self._feedback = feedback
         self._values: dict[str, Any] = {}
-        self._table_files: dict[str, Any] = {}
+        self.table_files: dict[str, Any] = {}
         self.layers: dict[str, Any] = {}
         self._folder = Path(QgsProcessingUtils.tempFolder(), f"map-agreement-{id(self)}")
         for definition in algorithm.parameterDefinitions():
             name, given = definition.name(), parameters.get(definition.name())
             if is_table(definition) and is_delimited_file(given):
-                self._table_files[name] = given
+                self.table_files[name] = given
             elif definition.type() in LAYER_TYPES:
                 if layer := snapshot(algorithm, definition, parameters, context, feedback):
                     self.layers[name] = layer
@@ -82,7 +82,7 @@ class Inputs:
             for name, layer in self.layers.items()
             if isinstance(layer, RasterSnapshot) and layer.path
         ]
-        tables = self._table_files.values()
+        tables = self.table_files.values()
         return [*files_read(rasters), *(origin.path for origin in self.origins), *tables]
 
     def raster(self, name: str, band: int = 0, **options: Any) -> Any:
@@ -114,8 +114,8 @@ class Inputs:
         return layer.polygons(features=features), Base(layer.source, features)
 
     def class_table(self, name: str) -> ClassTable | None:
-        if name in self._table_files:
-            return read_class_table(self._table_files[name])
+        if name in self.table_files:
+            return read_class_table(self.table_files[name])
         return self.layers[name].class_table() if name in self.layers else None
 
     def map(self, side: str, name: str = "") -> Any:

@@ -16,7 +16,6 @@ from .layers import is_delimited_file
 from .vectors import VectorSnapshot
 
 
-
 def sample_parameters(optional: bool = False) -> Iterator[declare.Parameter]:
     """POINTS, FIELD, STRATA and STRATA_FIELD. The tool must also declare REFERENCE_CLASSES."""
     yield declare.features(
@@ -30,7 +29,11 @@ def sample_parameters(optional: bool = False) -> Iterator[declare.Parameter]:
         optional,
     )
     yield QgsProcessingParameterField(
-        "FIELD", tr("Class field of the points"), sample_fields.REFERENCE, "POINTS", optional=optional
+        "FIELD",
+        tr("Class field of the points"),
+        sample_fields.REFERENCE,
+        "POINTS",
+        optional=optional,
     )
     yield declare.map_layer(
         "STRATA",

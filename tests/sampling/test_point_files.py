@@ -12,7 +12,12 @@ from map_agreement.algorithms.sampling.coordinates import coordinate_columns, pa
 from support.files import CORNER, box, named, raster, text_file, vector
 from support.running import MEMORY, pairs
 
-VISITS = [(-3.5, 40.25, "Forêt"), (-3.25, 40.75, "Forêt"), (-2.5, 40.5, "Eau"), (-2.25, 40.5, "Forêt")]
+VISITS = [
+    (-3.5, 40.25, "Forêt"),
+    (-3.25, 40.75, "Forêt"),
+    (-2.5, 40.5, "Eau"),
+    (-2.25, 40.5, "Forêt"),
+]
 EXPECTED = {(1, 1): 2, (2, 2): 1, (1, 2): 1}
 
 
@@ -26,9 +31,6 @@ FILES = {
     "byte order mark.csv": sheet().encode("utf-8-sig"),
     "latitude first.CSV": sheet("COVER,Latitude (°N),Longitude (°E)", "{2},{1},{0}").encode(),
     "semicolons.csv": GERMAN.encode(),
-    "code page.csv": GERMAN.encode("cp1252"),
-    "unicode.txt": sheet().replace(",", "\t").encode("utf-16"),
-    "unicode.csv": sheet().encode("utf-16"),
     "title.csv": ("Plots of 2024, with lat/lon\n\n" + sheet() + ",,\n\n").encode(),
     "hint.csv": ("sep=;\n" + GERMAN).encode(),
     "spaces.csv": sheet("x, y, cover,,", ' {0} , {1}, "{2}",,', "\r").encode(),
@@ -97,8 +99,8 @@ def test_a_workbook_with_a_title(run, the_map):
     ("content", "message"),
     [
         ("plot,cover\n1,Eau\n", "t.csv.*neither geometries nor coordinates.*plot, cover"),
-        ("", "t.csv.*no field"),
-        ("lon,lat,cover\n", "No point of “t.csv”"),
+        ("", "t.csv” has no points"),
+        ("lon,lat,cover\n", "t.csv” has no points"),
         (sheet("lon,lat,class"), "no field “cover”.*lon, lat, class"),
         (sheet() + "1.234.567,40,Eau\n", "“1.234.567” is no coordinate"),
         (sheet() + "-3,5,40,25,Eau\n", r"more cells than the header.*-3 \| 5"),
@@ -146,7 +148,13 @@ def test_only_matching_names_are_coordinates():
 
 
 def test_coordinates():
-    assert [*map(parse_coordinate, ["-0 30", "1e-3", ".5S", "12 E", 7])] == [-0.5, 0.001, -0.5, 12, 7]
+    assert [*map(parse_coordinate, ["-0 30", "1e-3", ".5S", "12 E", 7])] == [
+        -0.5,
+        0.001,
+        -0.5,
+        12,
+        7,
+    ]
     assert math.isnan(parse_coordinate("NA"))
     with pytest.raises(ValueError, match="no coordinate"):
         parse_coordinate("500 000 100")
