@@ -5,7 +5,7 @@ change from release to release.
 """
 
 from .classes.styles import Legend, Marks, Patches, Ramp, Swatch
-from .classes.values import ClassStyle, as_value
+from .classes.values import ClassStyle, as_value, in_order
 from .classes.vector_styles import Categories, Form
 from .core.colors import class_color
 from .core.language import tr, use_translator
@@ -13,6 +13,7 @@ from .core.table import to_spreadsheet_text
 from .core.text import as_list_text, comma_list, figure, percent
 from .core.version import version
 from .focal.metrics import MAPPED_METRICS, METRICS
+from .focal.slices import Slice
 from .focal.window_sizes import DEFAULT_SLICES, DEFAULT_WINDOWS
 from .geometry.wkb import not_a_map
 from .io.crs import Operations, as_wkt
@@ -54,6 +55,7 @@ __all__ = [
     "Operations",
     "Patches",
     "Ramp",
+    "Slice",
     "Source",
     "Staging",
     "Swatch",
@@ -69,6 +71,7 @@ __all__ = [
     "files_behind",
     "files_read",
     "find_field",
+    "in_order",
     "measures",
     "not_a_map",
     "percent",
