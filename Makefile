@@ -20,8 +20,10 @@ lint:
 
 peers:
 	sudo=$$([ "$$(id -u)" = 0 ] || echo sudo); $$sudo apt-get update -q && \
-		$$sudo apt-get install -qy --no-install-recommends grass-core saga otb-bin gdal-bin time
-	python3 -m venv build/peers && build/peers/bin/pip install -q -r benchmarks/requirements.txt
+		$$sudo apt-get install -qy --no-install-recommends grass-core saga otb-bin gdal-bin time g++
+	python3 -m venv build/peers && build/peers/bin/pip install -q cython numpy setuptools wheel
+	@# fast-slic does not declare what it needs to be built.
+	build/peers/bin/pip install -q --no-build-isolation -r benchmarks/requirements.txt
 
 bench:
 	@$(PYTHON) -m benchmarks $(ARGS)

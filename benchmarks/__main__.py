@@ -7,10 +7,10 @@ import sys
 
 from osgeo import gdal
 
-from . import peers, scale, wide
+from . import peers, scale, tools, wide
 from .data import FOLDER
 
-SUITES = {"peers": peers.run, "wide": wide.run, "scale": scale.run}
+SUITES = {"peers": peers.run, "wide": wide.run, "tools": tools.run, "scale": scale.run}
 
 gdal.UseExceptions()
 FOLDER.mkdir(parents=True, exist_ok=True)

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 from scripts.headless import ROOT
 
 REPEATS = 3
+TEMPORARY = "TEMPORARY_OUTPUT"
 PEER_PYTHON = Path(os.environ.get("PEER_PYTHON", ROOT / "build" / "peers" / "bin" / "python"))
 # Peers must not see the libraries of QGIS's environment.
 PEER_ENVIRONMENT = {
@@ -34,6 +35,17 @@ class Timing(NamedTuple):
     megabytes: float
     answer: Any
     details: Any = None
+
+
+def answered(timing: Timing, answer: Any) -> Timing:
+    return timing._replace(answer=answer)
+
+
+def in_turn(*timings: Timing) -> Timing:
+    """Several steps as one, with the answer of the last."""
+    return Timing(
+        sum(t.seconds for t in timings), max(t.megabytes for t in timings), timings[-1].answer
+    )
 
 
 def ours(tool: str, *, repeats: int = REPEATS, cancel_at: float = 0, **parameters: Any) -> Timing:

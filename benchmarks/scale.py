@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import csv
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,7 @@ from typing import Any
 from osgeo import gdal
 
 from . import data
-from .measure import Timing, ours, print_header, print_row
-
-TEMPORARY = "TEMPORARY_OUTPUT"
+from .measure import TEMPORARY, Timing, ours, print_header, print_row
 
 
 def mosaic(down: int, across: int) -> data.Pair:
@@ -59,9 +58,8 @@ def large_window() -> tuple[Timing, str, bool]:
     maps = data.mosaic(data.presence(2000), 10, 10)
     timing = ours("focalpyramid", repeats=1, **maps, WINDOWS="2001", LEVELS="levels.csv")
     # A window of 2,001 holds one whole tile and a rim, so it scores almost as the tile does.
-    mean, whole = (
-        float(line.split(",")[6]) for line in Path("levels.csv").read_text().splitlines()[1:3]
-    )
+    with open("levels.csv", encoding="utf-8-sig") as file:
+        mean, whole, *_ = (float(row["mean"]) for row in csv.DictReader(file))
     return timing, f"precision {mean:.4f}, whole map {whole:.4f}", abs(mean - whole) < 1e-3
 
 
@@ -70,12 +68,37 @@ def hotspots() -> tuple[Timing, str, bool]:
     return timing, f"{timing.answer['COUNT']} hotspots", True
 
 
+def supercells() -> tuple[Timing, str, bool]:
+    timing = ours("supercells", repeats=1, INPUT=data.image(7000), OUTPUT="ids.tif")
+    return timing, f"{timing.answer['COUNT']:,} segments", True
+
+
+def fifty_candidates() -> tuple[Timing, str, bool]:
+    given = {
+        "REFERENCE": data.land_cover(3000)["REFERENCE"],
+        "CANDIDATES": data.candidates(3000, 50),
+    }
+    timing = ours("rankmaps", repeats=1, **given, OUTPUT=TEMPORARY, REPORT=TEMPORARY)
+    return timing, f"{timing.answer['BEST']} is best", True
+
+
+def many_polygons() -> tuple[Timing, str, bool]:
+    shapes, cover = data.polygonized(data.SIDE), data.headline()["REFERENCE"]
+    timing = ours(
+        "matchscore", repeats=1, REFERENCE=shapes, REFERENCE_FIELD="code", PREDICTED=cover
+    )
+    dataset = gdal.OpenEx(shapes)
+    result = f"{dataset.GetLayer().GetFeatureCount():,} polygons match their raster"
+    return timing, result, timing.answer["MATCH"] == 1
+
+
 def cancelling() -> tuple[Timing, str, bool]:
-    large: dict[str, Any] = {**mosaic(2, 5), "PRESENT": "1-4"}
+    large: dict[str, Any] = {**mosaic(2, 5), "PRESENT": "41-43"}
     runs = {
         "compare": {**mosaic(8, 7), "OUTPUT": TEMPORARY},
         "focalpyramid": large,
         "hotspots": large,
+        "errorsources": large,
         "supercells": {"INPUT": data.image(4500), "STEP": 20, "ADAPTIVE": True},
     }
     timings = [
@@ -84,7 +107,7 @@ def cancelling() -> tuple[Timing, str, bool]:
         for moment in (1, 4)
     ]
     slowest = max(timings, key=lambda timing: timing.details["wait"])
-    return slowest, "the slowest of eight; the pause is from Cancel to the end", True
+    return slowest, "the slowest of ten; the pause is from Cancel to the end", True
 
 
 CASES: dict[str, Callable[[], tuple[Timing, str, bool]]] = {
@@ -93,6 +116,9 @@ CASES: dict[str, Callable[[], tuple[Timing, str, bool]]] = {
     "A small study area in that mosaic": small_area,
     "Window of 2,001 on 20,000²": large_window,
     "Hotspots, 810 million cells": hotspots,
+    "Supercells, 7,000² × 3": supercells,
+    "Fifty candidates of 3,000²": fifty_candidates,
+    "The headline map, polygonized": many_polygons,
     "Cancel": cancelling,
 }
 

@@ -1,4 +1,4 @@
-"""Inputs that nothing was tuned to, and every tool on a small and a large map."""
+"""Scores on inputs that nothing was tuned to."""
 
 from __future__ import annotations
 
@@ -15,8 +15,6 @@ from . import data
 from .data import SIDE, classes, pair
 from .measure import ours, print_header, print_row
 
-TEMPORARY = "TEMPORARY_OUTPUT"
-
 
 def noise(count: int) -> list[np.ndarray]:
     return list(np.random.default_rng(count).integers(1, count + 1, (2, SIDE, SIDE), np.int16))
@@ -24,7 +22,10 @@ def noise(count: int) -> list[np.ndarray]:
 
 def mostly_empty() -> list[np.ndarray]:
     reference, predicted = classes(SIDE)
-    return [np.where(reference > 9, values, -9999) for values in (reference, predicted)]
+    return [
+        np.where(reference > 82, values.astype(np.int16), -9999)
+        for values in (reference, predicted)
+    ]
 
 
 def table(name: str, rows: str) -> str:
@@ -42,7 +43,7 @@ def warped(crs: str, name: str, maps: data.Pair) -> data.Pair:
 
 
 CASES: dict[str, Callable[[], dict[str, Any]]] = {
-    "Tiled, DEFLATE, Byte, 10 classes (the headline)": data.headline,
+    "Tiled, DEFLATE, Byte, 15 classes (the headline)": data.headline,
     "Striped, DEFLATE": lambda: pair("striped", options=["COMPRESS=DEFLATE"]),
     "Striped, uncompressed": lambda: pair("raw", options=[]),
     "Tiled, LZW": lambda: pair("lzw", options=["TILED=YES", "COMPRESS=LZW"]),
@@ -53,11 +54,11 @@ CASES: dict[str, Callable[[], dict[str, Any]]] = {
     "Int16": lambda: pair("int16", dtype="int16", nodata=-9999),
     "Int32": lambda: pair("int32", dtype="int32", nodata=-9999),
     "Int32, nine-digit codes": lambda: pair(
-        "codes", lambda: [c * np.int32(30_201_102) for c in classes(SIDE)], "int32"
+        "codes", lambda: [c.astype(np.int32) * np.int32(10_201_102) for c in classes(SIDE)], "int32"
     ),
     "Float32": lambda: pair("float32", dtype="float32", nodata=-3.4e38),
     "2 classes": lambda: pair("two", lambda: classes(SIDE, 2)),
-    "500 classes": lambda: pair("many", lambda: classes(SIDE, 500), "int16"),
+    "450 classes": lambda: pair("many", lambda: classes(SIDE, 450), "int16"),
     "Noise, 10 classes": lambda: pair("noise", lambda: noise(10)),
     "Noise, 500 classes": lambda: pair("noise500", lambda: noise(500), "int16"),
     "Very wide, 810,000 × 100, where each cell has its own area": lambda: pair(
@@ -77,11 +78,11 @@ CASES: dict[str, Callable[[], dict[str, Any]]] = {
     "Class tables on both": lambda: {
         **data.headline(),
         **dict.fromkeys(
-            ("REFERENCE_CLASSES", "PREDICTED_CLASSES"), table("merge.csv", "1-4,1\n*,2")
+            ("REFERENCE_CLASSES", "PREDICTED_CLASSES"), table("merge.csv", "41..43,1\n*,2")
         ),
     },
     "Thresholded depths, Float32": lambda: {
-        **pair("depth", lambda: [c * np.float32(0.37) for c in classes(SIDE)], "float32"),
+        **pair("depth", lambda: [c * np.float32(0.037) for c in classes(SIDE)], "float32"),
         **dict.fromkeys(
             ("REFERENCE_CLASSES", "PREDICTED_CLASSES"), table("depth.csv", ">1.5,1\n*,0")
         ),
@@ -123,52 +124,6 @@ def decoding_seconds(parameters: dict[str, Any]) -> float:
     return min(both(), both())
 
 
-def tools(side: int) -> dict[str, dict[str, Any]]:
-    """Every tool, with the outputs that its dialog has on."""
-    maps = (
-        data.headline()
-        if side == SIDE
-        else pair("tiny", lambda: list(np.random.default_rng(0).integers(1, 6, (2, 10, side))))
-    )
-    image, zones = data.image(min(side, 4500)), data.polygons(min(side, 10_000) // 3, side)
-    tables = dict.fromkeys(("SUMMARY", "MATRIX", "CLASSES"), TEMPORARY)
-    wet, raster, report = {**maps, "PRESENT": "1-3"}, {"OUTPUT": TEMPORARY}, {"REPORT": TEMPORARY}
-    return {
-        "compare": {**maps, **raster, **report, **tables},
-        "matchscore": {**maps, **raster, "SUMMARY": TEMPORARY},
-        "balancedmatch": {**maps, **tables},
-        "statusmap": {**maps, **raster, "SUMMARY": TEMPORARY},
-        "confusionsurface": {**wet, **raster, **tables},
-        "pointaccuracy": {
-            "PREDICTED": maps["PREDICTED"],
-            "POINTS": data.points(side, side),
-            "FIELD": "code",
-            **report,
-            **tables,
-        },
-        "focalpyramid": {**wet, "OUTPUT_F1": f"pyramid{side}.tif", "LEVELS": TEMPORARY, **report},
-        "pyramidslice": {"INPUT": f"pyramid{side}.tif", "WINDOW": 7, **raster},
-        "zones": {**maps, "ZONES": zones, **raster},
-        "hotspots": {**maps, **raster, "POINTS": TEMPORARY},
-        "classtable": {"INPUT": maps["REFERENCE"], **raster},
-        "disaggregate": {"PREDICTED": maps["PREDICTED"], "REFERENCE": maps["REFERENCE"], **raster},
-        "uncertainty": {"INPUT": image, "CLASSES": TEMPORARY, **raster, **report},
-        "supercells": {
-            "INPUT": image,
-            "STEP": 20,
-            "OUTPUT": f"ids{side}.tif",
-            "POLYGONS": TEMPORARY,
-        },
-        "supercelldiagnostics": {
-            "INPUT": image,
-            "SEGMENTS": f"ids{side}.tif",
-            "STEP": 20,
-            "SEGMENT_METRICS": TEMPORARY,
-            **raster,
-        },
-    }
-
-
 def run(only: str) -> bool:
     print_header(
         "Scores on 81 million cells",
@@ -190,25 +145,5 @@ def run(only: str) -> bool:
             f"{decoding:.2f}",
             f"{rest / headline:.1f}×",
             f"{timing.details['above_idle']:.0f}",
-        )
-
-    print_header(
-        "Every tool",
-        "Tool",
-        "120 cells (s)",
-        "The first time (s)",
-        "Large (s)",
-        "MB above idle",
-        "Longest pause (s)",
-    )
-    small, large = tools(12), tools(SIDE)
-    for tool in (tool for tool in small if only.lower() in f"tool {tool}"):
-        few, many = ours(tool, **small[tool]), ours(tool, repeats=1, **large[tool])
-        figures = f"{few.seconds:.3f}", f"{few.details['first']:.3f}", f"{many.seconds:.2f}"
-        print_row(
-            f"`{tool}`",
-            *figures,
-            f"{many.details['above_idle']:.0f}",
-            f"{many.details['wait']:.2f}",
         )
     return True
