@@ -4,8 +4,9 @@ The plugin imports from here and from `algorithms` alone. Unlike the scripting A
 change from release to release.
 """
 
+from .classes.legends import discrete_ranges
 from .classes.styles import Legend, Marks, Patches, Ramp, Swatch
-from .classes.values import ClassStyle, as_value, in_order
+from .classes.values import ClassStyle, as_value, field_values, in_order
 from .classes.vector_styles import Categories, Form
 from .core.colors import class_color
 from .core.language import tr, use_translator
@@ -19,6 +20,7 @@ from .geometry.wkb import not_a_map
 from .io.crs import Operations, as_wkt
 from .io.gdal_calls import checked, watched
 from .io.paths import find_field, shareable, unreadable
+from .io.reader import class_fields
 from .io.source import Source
 from .measures.agreement import BALANCED, COUNTS, MATCH
 from .measures.catalogue import measures
@@ -65,8 +67,11 @@ __all__ = [
     "as_wkt",
     "checked",
     "class_color",
+    "class_fields",
     "comma_list",
+    "discrete_ranges",
     "driver_for",
+    "field_values",
     "figure",
     "files_behind",
     "files_read",

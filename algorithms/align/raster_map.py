@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..classes.categorical import Categorical, encode, not_whole
-from ..classes.scheme import ClassScheme, LayerKind
+from ..classes.categorical import Categorical, encode, not_whole, rounded
 from ..classes.values import Gap
 from ..core.counting import narrowest
 from ..core.errors import UnsuitableInput
 from ..core.grid import Grid, Window, mesh
 from ..core.language import tr
 from ..io.crs import describe, near_longitude
+from ..io.raster_scheme import raster_scheme
 from ..io.raster_source import Raster
 from ..io.reader import RasterFile
 from .maps import FINER, Layer, Map
@@ -29,25 +29,18 @@ class RasterLayer(Layer):
     def __init__(self, source: Raster, nodata: str = "") -> None:
         self.source, self.file = source, RasterFile(source)
         self.grid, self.crs = self.file.grid, self.file.grid.crs
-        # Asking for a later band shows that the bands are separate maps.
-        if self.file.is_picture and source.band == 1:
+        if self.file.is_picture and source.band == 1 and not source.is_band_chosen:
             raise UnsuitableInput(
                 tr(
-                    "“{layer}” is an RGB image, not a map of classes. Use the classified raster "
-                    "behind it. If its bands are separate maps, save the first on its own.",
+                    "“{layer}” is marked as an RGB image, not a map of classes. Use the classified "
+                    "raster behind it. If its bands are separate maps, choose one under the "
+                    "advanced parameters, or style the layer on one band.",
                     layer=source.name,
                 )
             )
-        self.scheme = ClassScheme(
-            source.name,
-            LayerKind.RASTER,
-            self.file.class_styles(),
-            table=source.classes,
-            empty=source.empty,
-            nodata=nodata,
-        )
-        if ranges := self.scheme.nodata.ranges():
-            self.file = RasterFile(source.with_nodata(ranges))
+        self.scheme = raster_scheme(self.file, nodata)
+        if ranges := self.scheme.empty_ranges():
+            self.file.source = source.with_nodata(ranges)
 
     def extent_on(self, lattice: Target) -> Window:
         grid, project = self.grid, lattice.projection_from(self.name, self.crs)
@@ -70,28 +63,28 @@ class RasterLayer(Layer):
         """The classes of a window of the raster's own grid."""
         values, valid = self.file.read(window)
         block = encode(values, valid)
+        if block is None and self.scheme.rounds:
+            values = rounded(values)
+            block = encode(values, valid)
         if block is None:
             block = self._thresholded(
                 values, np.ones(values.shape, bool) if valid is None else valid
             )
-        elif self.scheme.table:
-            block = block.mapped(self.scheme.classify)
+        elif self.scheme.recodes:
+            block = block.mapped(self.scheme.class_of_cell)
         return block.renamed(Gap.EMPTY, self.scheme.empty)
 
     def _thresholded(self, values: np.ndarray, valid: np.ndarray) -> Categorical:
-        categorical = (
-            self.scheme.table.threshold(values)
-            if self.scheme.table
-            else Categorical.filled(values.shape, Gap.EMPTY)
-        )
+        categorical = self.scheme.threshold(values)
         if (
             categorical.palette[0] is Gap.EMPTY
             and (loose := valid & (categorical.codes == 0)).any()
         ):
+            values = rounded(values)
             rest = encode(values[loose], None)
             if rest is None:
                 raise self.scheme.fractional(float(values[loose & not_whole(values)][0]))
-            rest = rest.mapped(self.scheme.classify)
+            rest = rest.mapped(self.scheme.class_of_cell)
             palette = categorical.palette + rest.palette
             codes = categorical.codes.astype(narrowest(len(palette)))
             codes[loose] = rest.codes.astype(codes.dtype) + len(categorical.palette)

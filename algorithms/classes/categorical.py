@@ -10,7 +10,7 @@ import numpy as np
 
 from ..core.counting import distinct, look_up, narrowest, run_heads, run_lengths, tally
 from ..core.grid import Window
-from .values import Entry, Gap
+from .values import Entry, Gap, nearly_whole
 
 # Up to this size, unused palette entries cost less than renumbering the cells would.
 SMALL_PALETTE = 128
@@ -47,7 +47,7 @@ class Categorical:
             return self
         code = narrowest(len(self.palette) + 1).type(len(self.palette))
         paint = mask.astype(code.dtype) * code
-        return Categorical(np.maximum(self.codes, paint), (*self.palette, entry), self.features)
+        return replace(self, codes=np.maximum(self.codes, paint), palette=(*self.palette, entry))
 
     def renamed(self, old: Entry, new: Entry) -> Categorical:
         return replace(self, palette=tuple(new if e == old else e for e in self.palette))
@@ -88,6 +88,11 @@ class Categorical:
 def not_whole(values: Any) -> Any:
     """Where floats cannot be classes: they are fractional, or beyond any integer type."""
     return (np.rint(values) != values) | (np.abs(values) >= 2.0**63)
+
+
+def rounded(values: np.ndarray) -> np.ndarray:
+    """Floats, with those made whole that are so but for rounding."""
+    return np.where(nearly_whole(values), np.rint(values), values)
 
 
 def encode(values: np.ndarray, valid: np.ndarray | None) -> Categorical | None:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import re
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from itertools import combinations
 from typing import NamedTuple
@@ -13,13 +15,14 @@ from ..core.errors import InvalidClassTable, MapAgreementError
 from ..core.language import tr
 from .categorical import Categorical
 from .patterns import Pattern, Prefix, Range, matches, reads_names
-from .values import Class, ClassStyle, Entry, Gap, Unlisted, Value, as_value, combine_styles
+from .values import Class, ClassStyle, Entry, Gap, Text, Unlisted, Value, as_value, combine_styles
 
 
 class Rule(NamedTuple):
-    """One row. `text` is the value as it was written, and `target` is `None` for a blank class.
+    """One row. `text` and `class_text` are its value and class as they were written.
 
-    `objection` is what is wrong with the value, unless a map has that very text as a class.
+    `target` is `None` for a blank class. `objection` is what is wrong with the value, unless a map
+    has that very text as a class.
     """
 
     text: str
@@ -27,6 +30,7 @@ class Rule(NamedTuple):
     target: Class | None
     style: ClassStyle
     objection: str = ""
+    class_text: str = ""
 
     @property
     def entry(self) -> Entry:
@@ -34,47 +38,79 @@ class Rule(NamedTuple):
 
 
 class ClassTable:
-    """An exact value beats a range or prefix, a longer prefix a shorter, and `*` comes last."""
+    """An exact value beats a range or prefix, a longer prefix a shorter, and `*` comes last.
 
-    def __init__(self, name: str, rules: Sequence[Rule], path: str = "") -> None:
-        self.name, self.path = name, path
+    A table that `is_legend` came without classes. If its rows are single values, it only names and
+    colours them.
+    """
+
+    def __init__(
+        self, name: str, rules: Sequence[Rule], path: str = "", is_legend: bool = False
+    ) -> None:
+        self.name, self.path, self.is_legend = name, path, is_legend
         self.rules = tuple(rules)
         self.targets = {rule.target for rule in rules if rule.target is not None}
         self.class_styles = combine_styles(*({rule.target: rule.style} for rule in rules))
         self.class_styles.pop(None, None)
         self._ranges = [rule for rule in rules if isinstance(rule.pattern, Range)]
-        # By its own text, for maps whose classes are texts such as "0-1" or "1.1".
+        # By its own text, for maps whose classes are texts such as "0-1", "1.1" or "01".
         self._by_text: dict[object, Rule] = {}
-        for rule in rules:
-            self._agreed([self._by_text.setdefault(as_value(rule.text), rule), rule])
         self._by_pattern: dict[object, Rule] = {}
+        self._by_number = defaultdict[object, list[Rule]](list)
         for rule in rules:
-            first = self._by_pattern.setdefault(rule.pattern, rule)
-            if not isinstance(rule.pattern, (int, float)):
-                self._agreed([first, rule])
+            self._agreed([self._by_text.setdefault(Text(rule.text), rule), rule])
+            if isinstance(rule.pattern, (int, float)):
+                self._by_number[rule.pattern].append(rule)
+            else:
+                self._agreed([self._by_pattern.setdefault(rule.pattern, rule), rule])
+
+    @property
+    def only_names(self) -> bool:
+        """Whether it leaves every value as it is, for names to pair with those of another map."""
+        return self.is_legend and not any(
+            isinstance(rule.pattern, (Range, Prefix)) for rule in self.rules
+        )
+
+    @property
+    def has_thresholds(self) -> bool:
+        """Whether it has ranges such as >0.5, which are meant for measurements."""
+        return any(re.search("[<>≤≥]", rule.text) for rule in self._ranges)
+
+    def for_texts(self, texts: Collection[object]) -> ClassTable:
+        """The table for a map with these text classes. There, a class such as 01 is no number."""
+        rules = [
+            rule._replace(target=Text(rule.class_text))
+            if isinstance(rule.target, int) and Text(rule.class_text) in texts
+            else rule
+            for rule in self.rules
+        ]
+        if tuple(rules) == self.rules:
+            return self
+        return ClassTable(self.name, rules, self.path, self.is_legend)
 
     def check(self, texts: Collection[object], has_numbers: bool) -> None:
-        """Refuse rows that are unclear for a map with these text classes, and maybe numbers."""
-        rules = [rule for rule in self.rules if as_value(rule.text) not in texts]
+        """Refuse rows that are unclear for a map with these texts, and maybe numbers."""
+        rules = [rule for rule in self.rules if Text(rule.text) not in texts]
         objections = [rule.objection for rule in rules if rule.objection]
-        is_their_style = any(rule.objection and as_value(rule.text) in texts for rule in self.rules)
+        is_their_style = any(rule.objection and Text(rule.text) in texts for rule in self.rules)
         if objections and not is_their_style:
             raise InvalidClassTable(objections[0])
         if not has_numbers:
             return
+        first_rows: dict[object, Rule] = {}
         for rule in rules:
-            self._agreed([self._by_pattern[rule.pattern], rule])
+            self._agreed([first_rows.setdefault(rule.pattern, rule), rule])
         ranges = [rule for rule in rules if isinstance(rule.pattern, Range)]
         for first, second in combinations(ranges, 2):
             shared = first.pattern.shared(second.pattern)  # type: ignore[union-attr,arg-type]
             # An exact row may settle the one value that two ranges share.
-            if shared and not (shared.low == shared.high and shared.low in self._by_pattern):
+            if shared and not (shared.low == shared.high and shared.low in self._by_number):
                 self._agreed([first, second])
 
     def classify(self, value: Value, names: Iterable[str], layer: str, spelled: str = "") -> Entry:
         """The class of a `value` of `layer`, which also goes by `names` there.
 
-        `spelled` is a number as a text field has it, since a prefix may start with zeros.
+        `spelled` is a number as a text field has it, since a row may start with zeros.
         """
         rule = self._rule_for(value, names, spelled)
         if rule:
@@ -134,9 +170,10 @@ class ClassTable:
         )
 
     def _rule_for(self, value: Value, names: Iterable[str], spelled: str = "") -> Rule | None:
-        own = (self._by_text if isinstance(value, str) else self._by_pattern).get(value)
+        written = self._by_text.get(Text(value if isinstance(value, str) else spelled))
+        own = [written] if written else self._by_number.get(as_value(value), [])
         named = [self._by_pattern[name] for name in names if name in self._by_pattern]
-        if exact := [*filter(None, [own]), *named]:
+        if exact := [*own, *named]:
             return self._agreed(exact)
         wide = [rule for rule in self._ranges if matches(rule.pattern, value)]
         wide += [] if isinstance(value, float) else self._prefixed(spelled or str(value))[:1]

@@ -92,6 +92,11 @@ def matches(pattern: Pattern, value: Value) -> bool:
     return pattern == value
 
 
+def is_name(label: object) -> bool:
+    """Whether a label says more than a number or a range does."""
+    return isinstance(parse_pattern(label), (str, Prefix))
+
+
 def reads_names(pattern: Pattern) -> bool:
     """Numbers, ranges and numeric prefixes mean values, even where a label reads the same."""
     return isinstance(pattern, str) or (isinstance(pattern, Prefix) and not pattern.text.isdigit())

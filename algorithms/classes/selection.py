@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Union
 
 from ..core.errors import InvalidSetting
 from ..core.language import tr
 from .patterns import Pattern, Range, matches, parse_pattern, reads_names
-from .values import Class, as_value
+from .values import Class, Text, as_value
 
 # Text such as "1,2,90-95", or a list of numbers and names.
 ClassList = Union[str, Iterable[Class]]
@@ -37,7 +37,9 @@ class Selection:
 
     def finds(self, pattern: Pattern, cls: Class) -> bool:
         # A text class such as "0-1" is found by the same text, read as a pattern.
-        if matches(pattern, cls) or pattern == parse_pattern(cls):
+        if matches(pattern, cls) or (
+            pattern == parse_pattern(cls) and not isinstance(pattern, int)
+        ):
             return True
         return reads_names(pattern) and any(matches(pattern, n) for n in self.names.get(cls, ()))
 
@@ -56,7 +58,8 @@ def parse_classes(text: str, names: Iterable[str]) -> tuple[Pattern, ...]:
         else:
             part = parts.pop(0).strip().strip("\"'")
             words = part.split() if re.fullmatch(r"[\d\s]+", part) else [part]
-            patterns += filter(lambda pattern: pattern is not None, map(_pattern, words))
+            read = (_pattern(word, known) for word in words)
+            patterns += [pattern for pattern in read if pattern is not None]
     return tuple(patterns)
 
 
@@ -64,7 +67,7 @@ def check_readings(patterns: Iterable[Pattern], names: Mapping[Any, tuple[str, .
     """Refuse a range such as 1-2 that is also the label of a class."""
     spans = {pattern for pattern in patterns if not reads_names(pattern)}
     for cls, name in ((cls, name) for cls, own in names.items() for name in own):
-        if name != cls and parse_pattern(name) in spans:
+        if cls not in (name, parse_pattern(name)) and parse_pattern(name) in spans:
             raise InvalidSetting(
                 tr(
                     "Among the present classes, “{name}” could be a range of values or the name "
@@ -75,9 +78,11 @@ def check_readings(patterns: Iterable[Pattern], names: Mapping[Any, tuple[str, .
             )
 
 
-def _pattern(word: str) -> Pattern | None:
-    """No class is a fraction, so 1.1 is a text, and is not 1.10."""
+def _pattern(word: str, names: Container[str]) -> Pattern | None:
+    """No class is a fraction, so 1.1 is a text, and is not 1.10. So is 01, if it is a name."""
     pattern = parse_pattern(word)
+    if isinstance(pattern, int) and word.casefold() in names:
+        return Text(word)
     return as_value(word) if isinstance(pattern, float) else pattern
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from enum import Enum
@@ -85,6 +86,32 @@ def as_value(raw: object) -> Value | None:
     if re.fullmatch(r"[+-]?\d+(\.0*)?", text):
         return int(text.partition(".")[0])
     return Text(text) if text else None
+
+
+def is_padded(text: object) -> bool:
+    """Whether it is a whole number with leading zeros."""
+    return isinstance(text, str) and bool(re.fullmatch(r"\s*0\d+\s*", text))
+
+
+def field_values(cells: Iterable[object], beside: Iterable[object] = ()) -> dict[Any, Any]:
+    """`as_value` of each distinct cell of a field, except where leading zeros tell texts apart.
+
+    Among "1", "01" and "001", the last two stay texts. "01" alone is the number 1. `beside` has
+    more spellings that are in use.
+    """
+    values = {cell: as_value(cell) for cell in dict.fromkeys(cells)}
+    padded = [*filter(is_padded, values)]
+    spellings = defaultdict[Any, set[Any]](set)
+    for cell in (*values, *beside) if padded else ():
+        spellings[as_value(cell)].add(str(cell).strip() if is_padded(cell) else None)
+    return values | {c: Text(str(c).strip()) for c in padded if len(spellings[values[c]]) > 1}
+
+
+def nearly_whole(values: Any) -> Any:
+    """Where floats are whole but for rounding, such as 1.000000000000002."""
+    whole = np.rint(values)
+    with np.errstate(invalid="ignore"):
+        return np.abs(values - whole) <= np.clip(np.abs(whole) * 5e-7, 1e-12, 1e-3)
 
 
 def as_class(raw: object) -> Class | None:

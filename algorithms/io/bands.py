@@ -2,34 +2,35 @@
 
 from __future__ import annotations
 
-from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ..core.grid import Window
-from ..core.runner import Runner
-from .reader import RasterFile
+if TYPE_CHECKING:
+    from .reader import RasterFile
 
-_OPAQUE = 255
-
-
-def data_bands(file: RasterFile, runner: Runner) -> list[int]:
-    bands = list(range(1, file.bands + 1))
-    if not file.alpha:
-        return bands
-    # GeoTIFF calls any fourth byte band alpha: near infrared, say, or a fourth class.
-    if file.bands == 4 and file.dtype == np.uint8:
-        blocks = file.grid.window.blocks(*file.block_for(file.bands, runner))
-        lit, opaque = np.sum([n for _, n in runner.map(partial(_opacity, file), blocks)], axis=0)
-        if 2 * opaque <= lit:
-            return bands
-    return bands[:-1]
+# What GDAL writes for opaque in bands of 8 and 16 bits.
+_OPAQUE = (255, 32_767, 65_535)
 
 
-def _opacity(file: RasterFile, window: Window) -> np.ndarray:
-    """The cells where the last band is not 0, and where it is opaque over other values."""
-    values, _ = file.read_bands(window, [1, 2, 3, 4])
-    # A cell that is the same in all bands tells nothing, and is mostly nodata.
-    last = values[-1] * (values != values[-1]).any(axis=0)
-    opaque = (last == _OPAQUE) & values[:-1].any(axis=0)
-    return np.array([np.count_nonzero(last), np.count_nonzero(opaque)])
+def data_bands(file: RasterFile, _: object = None) -> list[int]:
+    """The numbers of all bands but an alpha mask."""
+    return [band for band in range(1, file.bands + 1) if band != file.alpha]
+
+
+def tells_of_alpha(cells: np.ndarray) -> np.ndarray:
+    """Of (bands, n) values, the cells that show whether the last band is a mask."""
+    # A cell that is the same in all bands is mostly nodata.
+    return (cells[-1] != 0) & cells[:-1].any(axis=0) & (cells != cells[-1]).any(axis=0)
+
+
+def is_alpha_mask(cells: np.ndarray) -> bool:
+    """Whether a last band that is tagged alpha is a mask, from (bands, n) cells that tell.
+
+    GeoTIFF tags any fourth byte band as alpha, be it near infrared, a fourth year or a fourth
+    class, and copies inherit the tag. A real mask is mostly opaque.
+    """
+    last = cells[-1]
+    if len(cells) == 4:
+        return 2 * np.count_nonzero(np.isin(last, _OPAQUE)) > last.size
+    return 2 * np.count_nonzero(last == last.max(initial=0)) >= last.size

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from osgeo import gdal, osr
+
+from ..core.decoding import decode
 
 Explain = Callable[[str], Exception]
 
@@ -56,3 +59,11 @@ def watched(explain: Explain) -> Iterator[None]:
         gdal.PopErrorHandler()
     if failures:
         raise explain(failures[0])
+
+
+def as_text(given: str | bytes) -> str:
+    """A name from a file. GDAL hands over one that is not UTF-8 as bytes, or with surrogates."""
+    if isinstance(given, str) and not re.search("[\udc80-\udcff]", given):
+        return given
+    data = given.encode("utf-8", "surrogateescape") if isinstance(given, str) else given
+    return decode(data) or data.decode("utf-8", "replace")

@@ -5,20 +5,23 @@ from __future__ import annotations
 import math
 import os
 import threading
+from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeVar
 
 import numpy as np
 from osgeo import gdal, gdal_array
 
-from ..classes.values import ClassStyle, ClassStyles
+from ..classes.values import ClassStyles
 from ..core.errors import InvalidSetting, UnsuitableInput
 from ..core.grid import Grid, Window
 from ..core.language import tr
 from ..core.runner import Runner
+from .attribute_table import AttributeTable, read_attribute_table
+from .bands import is_alpha_mask, tells_of_alpha
 from .blocks import fitting_block
 from .crs import as_wkt
-from .gdal_calls import checked, quietly
+from .gdal_calls import as_text, checked, quietly
 from .paths import unreadable
 from .raster_source import Raster
 from .stored_legends import stored_styles
@@ -27,6 +30,11 @@ from .stored_legends import stored_styles
 _UNPLACED = (0.0, 1.0, 0.0, 0.0, 0.0, -1.0)
 # Nodata values this large are the type's limit, written with too few digits.
 _HUGE = 1e38
+# A sample takes up to this many cells from each block, until it has seen enough of both.
+_SAMPLED_IN_BLOCK, _ENOUGH_CELLS, _ENOUGH_BLOCKS = 2**11, 2**12, 24
+
+# Masks of a band's own, of the file, and from NODATA_VALUES, which gives a value for each band.
+_MASKS = (0, gdal.GMF_PER_DATASET, gdal.GMF_PER_DATASET | gdal.GMF_NODATA)
 
 _File = TypeVar("_File", bound="RasterFile")
 
@@ -57,12 +65,14 @@ class RasterFile:
         self.nodata = band.GetNoDataValue() if source.uses_nodata_of(source.band) else None
         self.is_scaled = _scaling(band) != (1, 0)
         bands = [dataset.GetRasterBand(number + 1) for number in range(self.bands)]
-        self.band_names: list[str] = [each.GetDescription() for each in bands]
+        self.band_names: list[str] = [as_text(each.GetDescription()) for each in bands]
         roles = [each.GetColorInterpretation() for each in bands]
         self.is_picture = roles[:3] == [gdal.GCI_RedBand, gdal.GCI_GreenBand, gdal.GCI_BlueBand]
-        # GeoTIFF calls any fourth byte band alpha, so it is no mask where bands are separate maps.
-        masked = self.bands > 1 and roles[-1] == gdal.GCI_AlphaBand
-        self.alpha = self.bands if masked and source.band == 1 else None
+        # The number of the band that masks the others.
+        self.alpha: int | None = None
+        if self.bands > 1 and roles[-1] == gdal.GCI_AlphaBand:
+            cells = self.sample([*range(1, self.bands + 1)], tells_of_alpha)
+            self.alpha = self.bands if is_alpha_mask(cells) else None
 
     def __getstate__(self) -> dict[str, Any]:
         return {**self.__dict__, "_datasets": {}}
@@ -79,12 +89,25 @@ class RasterFile:
     def class_styles(self) -> list[ClassStyles]:
         """Labels and colours from the layer's style, and then from the file, best first."""
         band = self._dataset().GetRasterBand(self.source.band)
-        stored: list[dict[Any, ClassStyle]] = [] if self.is_scaled else stored_styles(band)
-        return [self.source.class_styles, *stored]
+        if self.is_scaled:
+            return [self.source.class_styles]
+        table = self.attribute_table()
+        return [self.source.class_styles, table.styles() if table else {}, *stored_styles(band)]
+
+    def attribute_table(self) -> AttributeTable | None:
+        band = self._dataset().GetRasterBand(self.source.band)
+        path = os.fspath(self.source.path)
+        return None if self.is_scaled else read_attribute_table(band, path, self.source.name)
+
+    def nodata_as_read(self, number: int) -> float | None:
+        """A band's nodata value after its scale and offset, if it counts."""
+        band = self._dataset().GetRasterBand(number)
+        nodata = band.GetNoDataValue() if self.source.uses_nodata_of(number) else None
+        return None if nodata is None else float(_scaled(np.array(nodata), *_scaling(band)))
 
     def files(self) -> list[str]:
         """Every file that is read, such as the tiles of a mosaic."""
-        return self._dataset().GetFileList() or []
+        return [*map(as_text, self._dataset().GetFileList() or ())]
 
     def band_metadata(self, number: int) -> dict[str, str]:
         return self._dataset().GetRasterBand(number).GetMetadata()
@@ -113,7 +136,7 @@ class RasterFile:
                 tests.append(stored == stored)
             for span in self.source.nodata_of(number):
                 tests.append(~span.covers(planes[-1]))
-            if band.GetMaskFlags() in (0, gdal.GMF_PER_DATASET):
+            if band.GetMaskFlags() in _MASKS:
                 tests.append(self._pixels(band.GetMaskBand(), window) != 0)
         if self.alpha and self.alpha not in bands:
             tests.append(self._pixels(dataset.GetRasterBand(self.alpha), window) != 0)
@@ -123,10 +146,43 @@ class RasterFile:
                 valid = test if valid is None else valid & test
         return planes[0][None] if len(planes) == 1 else np.stack(planes), valid
 
+    def sample(
+        self,
+        bands: list[int],
+        wanted: Callable[[np.ndarray], np.ndarray] | None = None,
+        runner: Runner = Runner(),
+    ) -> np.ndarray:
+        """Valid cells from all over the raster, as (bands, n). They are the same on every run.
+
+        `wanted` picks among (bands, n) cells. A small raster gives all, and a sparse one is
+        searched until it has given enough.
+        """
+        cells = max(2**18 / len(bands), self.grid.window.cells / 2**16)
+        shape = fitting_block(self.grid, [(self.grid, self.block_shape)], cells)
+        blocks = self.grid.window.blocks(*shape)
+        shuffled = [blocks[index] for index in np.random.default_rng(0).permutation(len(blocks))]
+        most = _SAMPLED_IN_BLOCK * max(1, _ENOUGH_BLOCKS // len(blocks))
+        parts, count = [], 0
+        for _, part in runner.map(partial(self._some_cells, bands, wanted, most), shuffled):
+            parts.append(part)
+            count += part.shape[1]
+            if len(parts) >= _ENOUGH_BLOCKS and count >= _ENOUGH_CELLS:
+                break
+        return np.concatenate(parts, axis=1)
+
     def block_for(self, bands: int, runner: Runner, grid: Grid | None = None) -> tuple[int, int]:
         """A block for working on this many planes at once, on this file's grid or a part of it."""
         layouts = [(self.grid, self.block_shape)]
         return runner.block or fitting_block(grid or self.grid, layouts, runner.block_cells / bands)
+
+    def _some_cells(self, bands: list[int], wanted: Any, most: int, window: Window) -> np.ndarray:
+        values, valid = self.read_bands(window, bands)
+        cells = values.reshape(len(bands), -1)
+        kept = np.ones(window.cells, bool) if valid is None else valid.ravel()
+        places = np.flatnonzero(kept & wanted(cells) if wanted else kept)
+        if places.size > most:
+            places = np.random.default_rng(0).choice(places, most)
+        return cells[:, places]
 
     def _pixels(self, band: Any, window: Window) -> np.ndarray:
         explain = partial(unreadable, self.source.name)
@@ -170,6 +226,13 @@ class RasterFile:
             raise UnsuitableInput(
                 tr("“{layer}” holds complex numbers. Use a band of real ones.", layer=name)
             )
+
+
+def class_fields(source: Raster) -> list[str]:
+    """The columns of a raster's attribute table that can be its class field."""
+    with RasterFile(source) as file:
+        table = file.attribute_table()
+    return table.class_fields if table else []
 
 
 def _differs(values: np.ndarray, nodata: float | None) -> np.ndarray | None:

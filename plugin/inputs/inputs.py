@@ -102,7 +102,7 @@ class Inputs:
         return (
             layer.polygons(field, **options)
             if isinstance(layer, VectorSnapshot)
-            else self.raster(name, band, **options)
+            else self.raster(name, band, field=field, **options)
         )
 
     def regions(self, name: str) -> tuple[Source, Base | None]:

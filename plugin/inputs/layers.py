@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import itertools
 import os
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -15,28 +16,38 @@ from qgis.core import (
     QgsProcessingFeatureSourceDefinition,
     QgsProcessingFeedback,
     QgsProcessingParameters,
+    QgsProcessingUtils,
+    QgsProviderRegistry,
     QgsRasterLayer,
     QgsVectorLayer,
 )
 
-from ...algorithms import MapAgreementError, UnreadableInput
-from ...algorithms.frontend import Operations, shareable, tr
+from ...algorithms import MapAgreementError, UnreadableInput, UnsuitableInput
+from ...algorithms.frontend import Operations, comma_list, shareable, tr
 from ..compat import wkt_of
 from .rasters import RasterSnapshot
 from .vectors import DELIMITED, VectorSnapshot
 
 LAYER_TYPES = ("layer", "raster", "vector", "source")
+# Left to itself, QGIS opens these as a mesh or a table, or not at all.
+_ARRAY_SOURCE = re.compile(r"(?is)(NETCDF|HDF4_\w+|HDF5|ZARR|GPKG):.+|.+\.(nc4?|hdf5?|he?5)")
 
 
 def is_delimited_file(value: object) -> bool:
-    return (
-        isinstance(value, str) and Path(value).suffix.lower() in DELIMITED and os.path.isfile(value)
-    )
+    """Whether it is the path of a class table that the engine reads itself."""
+    is_text = isinstance(value, str) and Path(value).suffix.lower() in (*DELIMITED, ".clr")
+    return is_text and os.path.isfile(str(value))
 
 
 def opens(definition: Any, given: Any, context: QgsProcessingContext) -> bool:
     if isinstance(given, QgsMapLayer) and not given.isValid():
         return False
+    if _is_array_source(definition, given):
+        # Once loaded, it passes QGIS's own check too.
+        if _array_layer(given, context):
+            return True
+        if _subdatasets(given):
+            return False
     return definition.checkValueIsAcceptable(given, context)
 
 
@@ -52,7 +63,9 @@ def snapshot(
         name: given.source if isinstance(given, QgsProcessingFeatureSourceDefinition) else given
     }
     find = {"layer": algorithm.parameterAsLayer, "raster": algorithm.parameterAsRasterLayer}
-    layer = find.get(definition.type(), algorithm.parameterAsVectorLayer)(named, name, context)
+    layer = _array_layer(given, context) if _is_array_source(definition, given) else None
+    if layer is None:
+        layer = find.get(definition.type(), algorithm.parameterAsVectorLayer)(named, name, context)
     if layer is None and not given and definition.flags() & definition.Flag.FlagOptional:
         return None
     return _snapshot_of(layer, definition, given, context, feedback)
@@ -63,10 +76,32 @@ def snapshots(
 ) -> Iterator[RasterSnapshot | VectorSnapshot]:
     """Of a parameter that takes several layers. QGIS alone would skip those that do not open."""
     for each in given if isinstance(given, (list, tuple)) else [given]:
-        for layer in QgsProcessingParameters.parameterAsLayerList(definition, each, context) or [
-            None
-        ]:
+        array = _array_layer(each, context) if _is_array_source(definition, each) else None
+        find = QgsProcessingParameters.parameterAsLayerList
+        for layer in [array] if array else find(definition, each, context) or [None]:
             yield _snapshot_of(layer, definition, layer or each, context, feedback)
+
+
+def _is_array_source(definition: Any, given: object) -> bool:
+    takes_rasters = definition.type() in ("layer", "raster", "multilayer")
+    return takes_rasters and isinstance(given, str) and bool(_ARRAY_SOURCE.fullmatch(given))
+
+
+def _array_layer(source: Any, context: QgsProcessingContext) -> QgsRasterLayer | None:
+    """A netCDF file or a subdataset as a raster, which the context then keeps."""
+    kind = QgsProcessingUtils.LayerHint.Raster
+    layer = QgsProcessingUtils.mapLayerFromString(source, context, False, kind)
+    if layer is None:
+        layer = QgsRasterLayer(source, shareable(source), "gdal")
+        if not layer.isValid():
+            return None
+        context.temporaryLayerStore().addMapLayer(layer)
+    return layer
+
+
+def _subdatasets(source: str) -> list[str]:
+    rasters = QgsProviderRegistry.instance().providerMetadata("gdal").querySublayers(source)
+    return [shareable(each.uri()) for each in rasters] if len(rasters) > 1 else []
 
 
 def _snapshot_of(
@@ -85,7 +120,17 @@ def _snapshot_of(
     return VectorSnapshot(layer, source, title, feedback)
 
 
-def unopened(definition: Any, given: object) -> MapAgreementError:
+def unopened(definition: Any, given: Any) -> MapAgreementError:
+    if _is_array_source(definition, given) and (rasters := _subdatasets(given)):
+        return UnsuitableInput(
+            tr(
+                "{title}: “{layer}” holds several rasters. Add one to the project, or give it with "
+                "the file's whole path: {rasters}.",
+                title=definition.description(),
+                layer=shareable(given),
+                rasters=comma_list(rasters),
+            )
+        )
     return UnreadableInput(
         tr(
             "{title}: “{layer}” cannot be opened, or is the wrong kind of layer. Check that its "

@@ -22,8 +22,15 @@ from qgis.core import (
 )
 from qgis.PyQt.QtCore import Qt
 
-from ...algorithms import Range, Raster, UnsuitableInput
-from ...algorithms.frontend import ClassStyle, as_value, tr, unreadable
+from ...algorithms import MapAgreementError, Range, Raster, UnsuitableInput
+from ...algorithms.frontend import (
+    ClassStyle,
+    as_value,
+    class_fields,
+    discrete_ranges,
+    tr,
+    unreadable,
+)
 from ..compat import set_creation_options, wkt_of
 from .origins import origins
 
@@ -39,7 +46,9 @@ class RasterSnapshot:
             Qgis.DataType.ARGB32_Premultiplied,
         )
         self.origins = [*origins(layer)]
-        self._styled_band, self._class_styles = _renderer_styles(layer.renderer())
+        shown = layer.renderer().usesBands() if layer.renderer() else []
+        self._shown_band = shown[0] if len(shown) == 1 and shown[0] > 0 else None
+        self._class_styles = _renderer_styles(layer.renderer())
         bands = range(1, layer.bandCount() + 1)
         self._nodata = {band: [*map(_range, provider.userNoDataValues(band))] for band in bands}
         self._use_nodata = {
@@ -60,7 +69,10 @@ class RasterSnapshot:
     def raster(
         self, band: int, folder: Path, feedback: QgsProcessingFeedback, **options: Any
     ) -> Raster:
-        """A layer that is not GDAL's, such as a virtual raster, is first computed into `folder`."""
+        """With `band` 0, the band that the style shows, if it shows just one.
+
+        A layer that is not GDAL's, such as a virtual raster, is first computed into `folder`.
+        """
         if self._is_picture:
             raise UnsuitableInput(
                 tr(
@@ -71,11 +83,11 @@ class RasterSnapshot:
             )
         if self._provider:
             self.path = self._compute(folder / f"{id(self)}.tif", feedback)
-        band = band or 1
-        class_styles = self._class_styles if band == self._styled_band else {}
+        chosen: Any = band or self._shown_band
+        class_styles = self._class_styles if chosen == self._shown_band else {}
         return Raster(
             self.path,
-            band,
+            chosen,
             name=self.name,
             crs=wkt_of(self.crs),
             class_styles=class_styles,
@@ -108,6 +120,17 @@ class RasterSnapshot:
         return str(path)
 
 
+def raster_class_fields(layer: QgsRasterLayer, band: int = 0) -> list[str]:
+    """The columns of the layer's attribute table that can be its class field."""
+    if layer.providerType() != "gdal" or not layer.isValid():
+        return []
+    try:
+        raster = RasterSnapshot(layer, layer.name()).raster(band, Path(), QgsProcessingFeedback())
+        return class_fields(raster)
+    except MapAgreementError:  # A run would say what is wrong.
+        return []
+
+
 def _range(span: QgsRasterRange) -> Range:
     bounds = QgsRasterRange.BoundsType
     return Range(
@@ -118,17 +141,18 @@ def _range(span: QgsRasterRange) -> Range:
     )
 
 
-def _renderer_styles(renderer: Any) -> tuple[int, dict[Any, ClassStyle]]:
-    """The band that the style draws, and its label and colour for each value."""
-    items = []
+def _renderer_styles(renderer: Any) -> dict[Any, ClassStyle]:
+    """The style's label and colour for each value or, in a discrete ramp, each range."""
+    items, is_discrete = [], False
     if isinstance(renderer, QgsPalettedRasterRenderer):
         items = renderer.classes()
     elif isinstance(renderer, QgsSingleBandPseudoColorRenderer) and renderer.shader():
         shader = renderer.shader().rasterShaderFunction()
-        # The items of a discrete ramp are upper bounds, not classes.
-        if isinstance(shader, QgsColorRampShader) and shader.colorRampTypeAsQString() != "DISCRETE":
+        if isinstance(shader, QgsColorRampShader):
             items = shader.colorRampItemList()
-    class_styles = {
-        as_value(item.value): ClassStyle(item.label, item.color.name()) for item in items
-    }
-    return (renderer.usesBands()[0] if class_styles else 0), class_styles
+            is_discrete = shader.colorRampTypeAsQString() == "DISCRETE"
+    values = [item.value for item in items]
+    keys: Any = discrete_ranges(values) if is_discrete else map(as_value, values)
+    # QGIS spoils a file's name that is not UTF-8, and the file still has it whole.
+    labels = ("" if "\N{REPLACEMENT CHARACTER}" in item.label else item.label for item in items)
+    return dict(zip(keys, map(ClassStyle, labels, (item.color.name() for item in items))))

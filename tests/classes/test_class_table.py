@@ -129,8 +129,8 @@ def test_ambiguous_tables_name_the_cause(rows, cause):
         class_table_from_rows(rows).check((), has_numbers=True)
 
 
-def test_another_encoding_names_the_remedy(tmp_path):
-    (tmp_path / "t.csv").write_bytes("value,class\n1,forêt\n".encode("cp1252"))
+def test_a_file_that_is_no_text_names_the_remedy(tmp_path):
+    (tmp_path / "t.csv").write_bytes(b"value,class\n1,\x81\x8d\n")
     with pytest.raises(MapAgreementError, match="UTF-8"):
         read_class_table("t.csv")
 
