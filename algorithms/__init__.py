@@ -30,6 +30,8 @@ from .core.errors import (
 )
 from .core.runner import Runner
 from .core.table import Table
+from .focal.disagreement import HotspotKind
+from .focal.pyramid import PyramidSettings
 from .io.point_source import Points
 from .io.polygon_source import Polygons
 from .io.raster_source import Raster
@@ -41,7 +43,7 @@ from .jobs.design_sample import design_sample
 from .jobs.diagnose_supercells import diagnose_supercells
 from .jobs.disaggregate import disaggregate
 from .jobs.find_hotspots import find_hotspots
-from .jobs.focal_pyramid import PyramidSettings, focal_pyramid
+from .jobs.focal_pyramid import focal_pyramid
 from .jobs.list_classes import list_classes
 from .jobs.make_supercells import make_supercells
 from .jobs.match_legends import match_legends
@@ -68,6 +70,7 @@ __all__ = [
     "Design",
     "Extent",
     "GridChoice",
+    "HotspotKind",
     "InvalidClassTable",
     "InvalidSetting",
     "Legends",

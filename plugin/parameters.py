@@ -151,6 +151,11 @@ def present(*layers: str) -> Parameter:
     return _shown_as(parameter, "class_picker.ClassPicker", *(layers or ("REFERENCE", "PREDICTED")))
 
 
+def class_list(name: str, title: str, help: str, layer: str) -> Parameter:
+    """Some of the classes of the parameter `layer`."""
+    return _shown_as(text(name, title, help), "class_picker.ClassPicker", layer)
+
+
 def resampling() -> Parameter:
     return advanced(
         choice(

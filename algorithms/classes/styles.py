@@ -10,10 +10,14 @@ import numpy as np
 
 from ..core import colors
 from .values import Class, ClassStyle, ClassStyles
+from .vector_styles import Categories
 
 
 class Swatch(NamedTuple):
-    """A legend row for `count` consecutive values. A blank colour is transparent."""
+    """A legend row for a number of consecutive `values`, from `value` on.
+
+    A blank colour is transparent.
+    """
 
     value: int
     label: str
@@ -23,6 +27,8 @@ class Swatch(NamedTuple):
 
 @dataclass(frozen=True)
 class Legend:
+    """A label and a colour for each value of a categorical raster."""
+
     swatches: tuple[Swatch, ...]
 
 
@@ -64,7 +70,7 @@ class Patches:
     count: int
 
 
-Style = Union[Legend, Ramp, Marks, Patches]
+Style = Union[Legend, Ramp, Marks, Patches, Categories]
 
 
 def complete_styles(classes: Sequence[Class], known: ClassStyles) -> dict[Class, ClassStyle]:

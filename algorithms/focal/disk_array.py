@@ -15,7 +15,11 @@ PANEL = 512
 
 @dataclass(frozen=True)
 class DiskArray:
-    """The file holds upright panels of `panel` columns, one after another, each row by row."""
+    """An array (planes, rows, cols) over the window `whole`.
+
+    The file holds upright panels of `panel` columns, one after another, each as (rows, planes,
+    cols). A rectangle then takes one read for each panel, however wide the map is.
+    """
 
     path: Path
     dtype: np.dtype
@@ -27,12 +31,13 @@ class DiskArray:
     def create(
         cls, path: Path, dtype: np.dtype, planes: int, whole: Window, block: Window
     ) -> DiskArray:
-        """For writing in blocks as wide as `block`."""
-        path.write_bytes(b"")
+        """An array that is yet to be written, all of it, in blocks as wide as `block`."""
+        path.touch()  # Writing over an earlier array is much faster than making room anew.
         fits = block.width == whole.width or block.width % PANEL == 0
         return cls(path, dtype, planes, whole, min(PANEL, block.width) if fits else block.width)
 
     def write(self, window: Window, values: np.ndarray) -> None:
+        """`values` are (planes, rows, cols)."""
         with self.path.open("r+b") as file:
             for part, offset in self._panels(window):
                 file.seek(offset)
@@ -42,15 +47,17 @@ class DiskArray:
                     ).data
                 )
 
-    def read(self, window: Window) -> np.ndarray:
-        """Cells above or left of the array are 0, and those past it repeat its edge."""
+    def read(self, window: Window, dtype: np.dtype | None = None) -> np.ndarray:
+        """The window as (planes, rows, cols). A narrower `dtype` keeps the low bits.
+
+        Cells above or left of the array are 0, and those past it repeat its edge.
+        """
         window = window._replace(
             row=min(window.row, self.whole.height - 1), col=min(window.col, self.whole.width - 1)
         )
         stored = window.intersection(self.whole)
-        values = (np.empty if stored == window else np.zeros)(
-            (self.planes, *window.shape), self.dtype
-        )
+        values = np.empty((self.planes, *window.shape), dtype or self.dtype)
+        values[:, : max(-window.row, 0)] = values[:, :, : max(-window.col, 0)] = 0
         if not stored.cells:
             return values
         with self.path.open("rb", buffering=0) as file:

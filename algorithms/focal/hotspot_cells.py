@@ -1,130 +1,162 @@
-"""The hot cells of one block: those around which the two maps mostly disagree."""
+"""The work on one block in a search for hotspots.
+
+A cell is hot if the maps mostly disagree around it. `patches` finds such cells and keeps their
+runs in a file, so that the later steps need look only at those of the largest patches.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..align.cell_areas import CellAreas
-from ..classes.selection import Selection
-from ..core.counting import run_heads
+from ..core.counting import count_keys, look_up, run_heads, run_lengths, unroll
 from ..core.grid import Window
 from ..geometry.connected_components import connected_components, painted
-from ..geometry.largest_components import BlockComponents
+from ..geometry.largest_components import BlockComponents, Ranking
 from ..geometry.spans import Spans
 from ..io.polygonize import Piece, trace
-from ..metrics.crosstab import PairBlock
-from .metrics import match_planes, window_scores
-from .summed_area import Spooled, WindowSums
+from ..metrics.crosstab import positions
+from .disagreement import Disagreement
+from .levels import strips
+from .metrics import MAPPED_METRICS
+from .summed_area import StoredBlock, SummedAreaTables
+
+# A block, and the rank of the hotspot to which each of some of its patches belongs.
+Members = tuple[StoredBlock, dict[int, int]]
 
 
 class Totals(NamedTuple):
-    """What is added up over each patch. Areas are in cells where all cells are alike."""
+    """What is added up over each patch. Areas are in cells where all cells are alike.
 
-    differing_area: Any
+    `rows` and `cols` are the sums of its cells' positions.
+    """
+
+    sought_area: Any
     area: Any
     cells: Any
-    differing: Any
+    sought: Any
+    matching: Any
     counted: Any
     rows: Any
     cols: Any
 
 
-class Site(NamedTuple):
-    """The disagreeing cells of one pair of classes in a hotspot, and the best of them to visit:
-    the one with the lowest focal match, then the nearest to the hotspot's middle.
-    """
-
-    cells: int
-    best: tuple[float, float, int, int]
-
-
-def agreement_planes(block: PairBlock, presence: Selection | None) -> list[np.ndarray]:
-    same, counted = match_planes(block, presence, gaps_count=False)
-    return [np.equal(*block.flags(presence)) & counted if presence else same, counted]
-
-
 @dataclass(frozen=True)
 class HotspotCells:
-    """Finds the hot cells of a block twice: to weigh its patches, and to draw the largest."""
+    """A pair of classes is numbered `reference * len(classes) + predicted`, by their indices."""
 
-    sums: WindowSums
-    presence: Selection | None
+    tables: SummedAreaTables
     size: int
     threshold: float
+    disagreement: Disagreement
+    classes: Sequence[Any]
     areas: CellAreas
-    whole: Window
 
-    def patches(self, count: int, spooled: Spooled) -> BlockComponents:
-        window, block = spooled.window, spooled.load()
-        runs, _ = self._hot_runs(window)
-        agree, counted = agreement_planes(block, self.presence)
-        state = block.paint((counted & ~agree).astype(np.uint8) + counted)
-        differing, lengths = state == 2, runs.stops - runs.starts
+    def patches(self, ranking: Ranking, stored: StoredBlock) -> BlockComponents:
+        """The block's patches of hot cells, with their `Totals`."""
+        window, block = stored.window, stored.load()
+        hot = self._match(window) < np.float32(self.threshold)
+        runs = connected_components(hot.view(np.int8) - np.int8(1), diagonal=True)
+        np.save(_runs_path(stored), runs)
+
+        codes, lengths = block.codes[hot], runs.stops - runs.starts
+        counted, matching, sought = (
+            look_up(block.spread(table), codes) for table in self.disagreement.tables(block)
+        )
         row, col = np.divmod(runs.starts, window.width)
         row, col = row + window.row, col + window.col
-        weights = self.areas.of(window)
-        differing_cells = _over_runs(differing, runs)
-        by_run = Totals(
-            differing_cells if weights is None else _over_runs(differing * weights, runs),
-            lengths
-            if weights is None
-            else _over_runs(np.broadcast_to(weights, window.shape), runs),
-            lengths,
-            differing_cells,
-            _over_runs(state > 0, runs),
-            row * lengths,
-            col * lengths + lengths * (lengths - 1) // 2,
+
+        def by_run(values: np.ndarray) -> np.ndarray:
+            return np.add.reduceat(values, np.cumsum(lengths) - lengths, dtype=float)
+
+        areas = self.areas.of(window)
+        areas = None if areas is None else np.broadcast_to(areas, window.shape)[hot]
+        of_runs = Totals(
+            sought_area=by_run(sought if areas is None else sought * areas),
+            area=lengths if areas is None else by_run(areas),
+            cells=lengths,
+            sought=by_run(sought),
+            matching=by_run(matching),
+            counted=by_run(counted),
+            rows=row * lengths,
+            cols=col * lengths + lengths * (lengths - 1) // 2,
         )
-        totals = np.stack([np.bincount(runs.owners, column) for column in by_run], axis=1)
-        first = (row * self.whole.width + col)[np.unique(runs.owners, return_index=True)[1]]
-        return BlockComponents.of(
-            painted(runs, runs.owners.astype(np.int32), window.shape), totals, first, count
+        totals = np.stack([np.bincount(runs.owners, column) for column in of_runs], axis=1)
+        first = (row * self.tables.whole.width + col)[np.unique(runs.owners, return_index=True)[1]]
+        labels = painted(runs, runs.owners.astype(np.int32), window.shape)
+        return BlockComponents.of(labels, totals, first, ranking)
+
+    def outlines(self, members: Members) -> tuple[list[Piece], tuple[np.ndarray, np.ndarray]]:
+        """The hotspots' outlines; and each `rank * len(classes)² + pair`, with its sought cells."""
+        window, runs = members[0].window, _ranked_runs(members)
+        _, ranks, pairs = self._sought(members[0], runs)
+        pieces = trace(window, painted(runs, runs.owners, window.shape), self.tables.whole)
+        return pieces, count_keys(ranks.astype(np.int64) * len(self.classes) ** 2 + pairs)
+
+    def sites(self, pairs: np.ndarray, middles: np.ndarray, members: Members) -> np.ndarray:
+        """For each hotspot in the block, the best cell to visit of its pair in `pairs`.
+
+        `middles` is (2, hotspots). The result is (5, sites): the rank, the focal match, the
+        distance from the middle, the row and the column.
+        """
+        window = members[0].window
+        cells, ranks, own = self._sought(members[0], _ranked_runs(members))
+        chosen = own == pairs[ranks]
+        if not chosen.any():
+            return np.zeros((5, 0))
+        ranks, (rows, cols) = ranks[chosen], np.divmod(cells[chosen], window.width)
+        rows, cols = rows + window.row, cols + window.col
+        box = Window.between(rows.min(), cols.min(), rows.max() + 1, cols.max() + 1)
+        match = self._match(box)[rows - box.row, cols - box.col]
+        distances = (rows - middles[0, ranks]) ** 2 + (cols - middles[1, ranks]) ** 2
+        best = least_in_group(ranks, match, distances)
+        return np.array([each[best] for each in (ranks, match, distances, rows, cols)], float)
+
+    def _match(self, window: Window) -> np.ndarray:
+        corners = self.tables.around(window, [self.size])
+        match = np.empty(window.shape, np.float32)
+        for strip in strips(window):
+            sums = corners.sums(self.size, strip).astype(np.float32)
+            match[strip.within(window).slices] = MAPPED_METRICS["match"].scores(sums, drop=False)
+        return match
+
+    def _sought(self, stored: StoredBlock, runs: Spans) -> list[np.ndarray]:
+        """The sought cells in the runs: the flat position, the rank and the pair of each."""
+        block = stored.load()
+        cells, run = unroll(runs.starts, runs.stops)
+        reference, predicted = (
+            positions(palette, self.classes) for palette in (block.reference, block.predicted)
         )
-
-    def details(
-        self, middle_rows: np.ndarray, middle_cols: np.ndarray, work: tuple[Spooled, dict[int, int]]
-    ) -> tuple[list[Piece], list[tuple[int, tuple[Any, Any], Site]]]:
-        spooled, members = work
-        window, block = spooled.window, spooled.load()
-        runs, match = self._hot_runs(window)
-        rank_of = np.full(runs.owners.max() + 1, -1, np.int32)
-        rank_of[list(members)] = list(members.values())
-        ranks = painted(runs, rank_of[runs.owners], window.shape)
-
-        agree, counted = agreement_planes(block, self.presence)
-        cells = np.flatnonzero((ranks >= 0) & block.paint(counted & ~agree))
-        keys = ranks.ravel()[cells].astype(np.int64) * counted.size + block.codes.ravel()[cells]
-        order = np.argsort(keys, kind="stable")
-        starts = np.flatnonzero(run_heads(keys[order]))
-        visits = []
-        for key, group in zip(keys[order[starts]].tolist(), np.split(cells[order], starts[1:])):
-            rank, code = divmod(key, counted.size)
-            scores = match.ravel()[group]
-            rows, cols = np.divmod(group[scores == scores.min()], window.width)
-            rows, cols = rows + window.row, cols + window.col
-            distances = np.hypot(rows - middle_rows[rank], cols - middle_cols[rank])
-            best = distances.argmin()
-            reference, predicted = divmod(code, len(block.predicted))
-            site = Site(group.size, (scores.min(), distances[best], rows[best], cols[best]))
-            visits.append((rank, (block.reference[reference], block.predicted[predicted]), site))
-        return trace(window, ranks, self.whole), visits
-
-    def _hot_runs(self, window: Window) -> tuple[Spans, np.ndarray]:
-        match = window_scores(
-            "match", self.sums.around(window, [self.size]).sums(self.size, window)
-        )
-        return connected_components(
-            (match < self.threshold).view(np.int8) - np.int8(1), diagonal=True
-        ), match
+        numbers = reference[:, None] * len(self.classes) + predicted
+        table = np.where(self.disagreement.tables(block)[2], numbers, -1)
+        pairs = look_up(table.ravel(), block.codes.ravel()[cells])
+        kept = pairs >= 0
+        return [cells[kept], runs.owners[run[kept]], pairs[kept]]
 
 
-def _over_runs(values: np.ndarray, runs: Spans) -> np.ndarray:
-    if not runs.starts.size:
-        return np.zeros(0)
-    cuts = np.stack([runs.starts, runs.stops], axis=1).ravel()
-    return np.add.reduceat(
-        values.ravel(), cuts[: -1 if cuts[-1] == values.size else None], dtype=float
-    )[::2]
+def least_in_group(groups: np.ndarray, *keys: np.ndarray) -> np.ndarray:
+    """For each group, ascending, the index of its item with the least keys; of equals the first."""
+    index = np.argsort(groups, kind="stable")
+    for key in keys:
+        starts, values = np.flatnonzero(run_heads(groups[index])), key[index]
+        least = np.minimum.reduceat(values, starts)
+        index = index[values == np.repeat(least, run_lengths(starts, index.size))]
+    return index[run_heads(groups[index])]
+
+
+def _runs_path(stored: StoredBlock) -> Path:
+    return stored.path.with_suffix(".hot.npy")
+
+
+def _ranked_runs(members: Members) -> Spans:
+    """The runs of the block that are in a hotspot, each owned by its rank."""
+    stored, ranks = members
+    starts, stops, patches = np.load(_runs_path(stored))
+    rank_of = np.full(patches.max() + 1, -1, np.int32)
+    rank_of[list(ranks)] = list(ranks.values())
+    return Spans(starts, stops, rank_of[patches]).where(rank_of[patches] >= 0)

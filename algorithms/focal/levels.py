@@ -1,8 +1,8 @@
-"""The levels of a focal pyramid, as statistics and as surfaces."""
+"""The levels of a focal pyramid: the sums in the windows of each size, and their statistics."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,86 +10,96 @@ import numpy as np
 
 from ..core.grid import Window
 from ..core.runner import Runner
-from .metrics import Level, moments, summarise, window_scores
-from .summed_area import WindowSums
+from .metrics import FOCAL_METRICS, Level
+from .summed_area import SummedAreaTables
 
-BLOCK = (256, 2048)
+BLOCK_CELLS, WIDEST_BLOCK = 2**19, 4096
 # Cells scored at a time. More leave the processor's cache; fewer queue for the interpreter.
 STRIP_CELLS = 2**17
 # Sizes this close share one read of the tables.
 SHARED_SPREAD = 128
+# A larger map is scored in 32-bit floats, which are twice as fast and right to six decimals.
+MOST_CELLS_IN_DOUBLES = 2**20
 
 
 @dataclass(frozen=True)
 class Levels:
     """`clip` keeps windows that cross the edge; `drop` leaves out those without agreement."""
 
-    sums: WindowSums
-    whole: Window
+    tables: SummedAreaTables
     clip: bool
     drop: bool
 
     def centres(self, size: int) -> Window:
-        return self.whole if self.clip else self.whole.grown(-(size // 2))
+        """The cells that have a window of this size."""
+        return self.tables.whole.grown(0 if self.clip else -(size // 2))
+
+    def sums(self, block: Window, size: int) -> np.ndarray:
+        """Floats (planes, rows, cols) for each cell of a block, and 0 where it has no window."""
+        sums = np.zeros((len(self.tables.totals), *block.shape), np.float32)
+        if (centres := block.intersection(self.centres(size))).cells:
+            corners = self.tables.around(centres, [size])
+            for strip in strips(centres):
+                sums[(slice(None), *strip.within(block).slices)] = corners.sums(size, strip)
+        return sums
 
     def statistics(
         self, metrics: Sequence[str], sizes: Sequence[int], runner: Runner
-    ) -> list[dict[int, Level]]:
-        """For each metric, its level at each size."""
-        totals = {size: np.zeros((len(metrics), 3)) for size in sizes}
+    ) -> list[dict[int | None, Level]]:
+        """For each metric, its level at each size, and then over the whole map as `None`."""
+        totals: dict[int | None, np.ndarray] = {size: np.zeros((len(metrics), 3)) for size in sizes}
         work = [
             (block, group)
-            for block in self.whole.blocks(*(runner.block or BLOCK))
-            for group in _groups(sizes)
-            if block.intersection(self.centres(group[0])).cells
+            for group in self._groups(sizes)
+            for block in self.centres(group[0]).blocks(*block_shape(self.tables.whole, runner))
         ]
-        for (_, group), found in runner.map(partial(self._moments, metrics), work):
+        for (_, group), found in runner.map(partial(self._block_totals, metrics), work):
             for size, each in zip(group, found):
                 totals[size] += each
+        totals[None] = self._totals(metrics, np.array(self.tables.totals, float)[:, None, None])
         return [
-            {size: summarise(metric, self.centres(size).cells, totals[size][row]) for size in sizes}
+            {
+                size: FOCAL_METRICS[metric].level(self.centres(size).cells if size else 1, at[row])
+                for size, at in totals.items()
+            }
             for row, metric in enumerate(metrics)
         ]
 
-    def surfaces(
-        self, metrics: Sequence[str], sizes: Sequence[int], runner: Runner
-    ) -> Iterator[tuple[tuple[Window, int], np.ndarray]]:
-        """For each size and block, a plane for each metric."""
-        work = [
-            (block, size) for size in sizes for block in self.whole.blocks(*(runner.block or BLOCK))
-        ]
-        return runner.map(partial(self._surface, metrics), work)
-
-    def _moments(self, metrics: Sequence[str], work: tuple[Window, list[int]]) -> np.ndarray:
+    def _block_totals(self, metrics: Sequence[str], work: tuple[Window, list[int]]) -> np.ndarray:
+        """Each metric's totals over one block, as (sizes, metrics, 3)."""
         block, sizes = work
-        corners = self.sums.around(block, sizes)
+        corners = self.tables.around(block, sizes)
+        floats = np.float32 if self.tables.whole.cells > MOST_CELLS_IN_DOUBLES else np.float64
         totals = np.zeros((len(sizes), len(metrics), 3))
-        for strip in _strips(block):
+        for strip in strips(block):
             for total, size in zip(totals, sizes):
                 if (centres := strip.intersection(self.centres(size))).cells:
-                    total += moments(metrics, corners.sums(size, centres), self.drop)
+                    total += self._totals(metrics, corners.sums(size, centres).astype(floats))
         return totals
 
-    def _surface(self, metrics: Sequence[str], work: tuple[Window, int]) -> np.ndarray:
-        block, size = work
-        corners = self.sums.around(block, [size])
-        planes = np.full((len(metrics), *block.shape), np.nan, np.float32)
-        for strip in _strips(block.intersection(self.centres(size))):
-            sums = corners.sums(size, strip)
-            for plane, metric in zip(planes, metrics):
-                plane[strip.within(block).slices] = window_scores(metric, sums, self.drop)
-        return planes
+    def _totals(self, metrics: Sequence[str], sums: np.ndarray) -> np.ndarray:
+        return np.array([FOCAL_METRICS[name].totals(sums, self.drop) for name in metrics])
+
+    def _groups(self, sizes: Sequence[int]) -> list[list[int]]:
+        """The sizes that share a read: those that are close, and whose sums are of one type."""
+        groups: list[list[int]] = []
+        for size in sizes:
+            if (
+                not groups
+                or size - groups[-1][0] > SHARED_SPREAD
+                or self.tables.sum_type(size) != self.tables.sum_type(groups[-1][0])
+            ):
+                groups.append([])
+            groups[-1].append(size)
+        return groups
 
 
-def _strips(block: Window) -> list[Window]:
-    width = max(block.width, 1)
-    return block.blocks(max(1, STRIP_CELLS // width), width)
+def block_shape(whole: Window, runner: Runner) -> tuple[int, int]:
+    """Wide blocks, in which a window's western and eastern corners come with one read."""
+    width = min(WIDEST_BLOCK, 1 << (whole.width - 1).bit_length())
+    return runner.block or (BLOCK_CELLS // width, width)
 
 
-def _groups(sizes: Sequence[int]) -> list[list[int]]:
-    groups: list[list[int]] = []
-    for size in sizes:
-        if not groups or size - groups[-1][0] > SHARED_SPREAD:
-            groups.append([])
-        groups[-1].append(size)
-    return groups
+def strips(block: Window) -> list[Window]:
+    """A block in parts that fit the processor's cache."""
+    return block.blocks(max(1, STRIP_CELLS // block.width), block.width)

@@ -1,10 +1,11 @@
-"""Scores in moving windows, from the sums of a few planes of 0 and 1."""
+"""The scores of moving windows, from the window sums of a few planes of 0 and 1."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,15 +14,20 @@ from ..classes.selection import Selection
 from ..metrics.crosstab import Kind, PairBlock
 from ..metrics.scores import OVERLAP_FRACTIONS
 
-METRICS = ("precision", "recall", "f1", "match", "fss")
-OVERLAP_METRICS = METRICS[:3]
-MAPPED_METRICS = METRICS[:4]
+# Long sums are cut into this many parts. numpy lets other threads run only if there are over 500.
+_PARTS = 512
 
-Test = Callable[[Any], bool]
+# What a metric adds up over blocks: the windows that have a value, and two sums of its own.
+Totals = tuple[float, float, float]
 
 
-def overlap_planes(block: PairBlock, is_present: Test, gaps_count: bool) -> list[np.ndarray]:
-    """Tables of the pairs present in both maps, in the reference, and in the prediction."""
+def overlap_planes(
+    block: PairBlock, is_present: Callable[[Any], bool], gaps_count: bool
+) -> list[np.ndarray]:
+    """Which pairs of classes are present in both maps, in the reference, and in the prediction.
+
+    Each plane is a boolean table (reference classes, predicted classes).
+    """
     counted = _counted(block, gaps_count)
     first, second = (flags & counted for flags in block.flags(is_present))
     return [first & second, first, second]
@@ -30,7 +36,7 @@ def overlap_planes(block: PairBlock, is_present: Test, gaps_count: bool) -> list
 def match_planes(
     block: PairBlock, presence: Selection | None, gaps_count: bool
 ) -> list[np.ndarray]:
-    """Tables of the pairs that match, and of those that count. A gap can only match absence."""
+    """Which pairs of classes match, and which count. An unpredicted cell can only match absence."""
     equal = block.kinds == Kind.SAME
     if gaps_count and presence:
         equal = equal | (block.kinds == Kind.UNPREDICTED) & ~block.flags(presence)[0]
@@ -41,59 +47,16 @@ def _counted(block: PairBlock, gaps_count: bool) -> np.ndarray:
     return block.kinds <= (Kind.UNPREDICTED if gaps_count else Kind.SAME)
 
 
-def _fraction(
-    metric: str, sums: np.ndarray, drop: bool
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Numerators, denominators, and an array that is 0 where a window has no value."""
-    top, bottom = sums if metric == "match" else OVERLAP_FRACTIONS[metric](*sums)
-    return top, bottom, top if drop and metric != "match" else bottom
-
-
-def window_scores(metric: str, sums: np.ndarray, drop: bool = False) -> np.ndarray:
-    """A score for each window, or NaN. With `drop`, a window without agreement has none."""
-    top, bottom, defined = _fraction(metric, sums.astype(float), drop)
-    return np.divide(top, bottom, out=np.full(top.shape, np.nan), where=defined > 0)
-
-
-def moments(metrics: Sequence[str], sums: np.ndarray, drop: bool) -> np.ndarray:
-    """For each metric, three totals that add up over blocks and from which `summarise` works.
-
-    The type of `sums` must hold twice their values.
-    """
-    totals = np.empty((len(metrics), 3))
-    for row, metric in enumerate(metrics):
-        if metric == "fss":
-            reference, predicted = sums[1:].astype(float)
-            squares = _dot(reference, reference) + _dot(predicted, predicted)
-            totals[row] = np.count_nonzero(sums[1] | sums[2]), squares, _dot(reference, predicted)
-        else:
-            top, bottom, defined = _fraction(metric, sums, drop)
-            # A window without a value has a numerator of 0, and so adds nothing.
-            scores = np.divide(top, bottom | (bottom == 0), dtype=float)
-            totals[row] = np.count_nonzero(defined), scores.sum(), _dot(scores, scores)
-    return totals
-
-
-def _dot(first: np.ndarray, second: np.ndarray) -> float:
-    """Row by row, since BLAS would start threads of its own for one long product."""
-    return (first[:, None] @ second[:, :, None]).sum()
-
-
 class Level(NamedTuple):
+    """One metric at one window size.
+
+    Of all its `windows`, only the `defined` ones have a value, and are behind `mean` and `sd`.
+    """
+
     windows: int
     defined: int
     mean: float | None
     sd: float | None
-
-
-def summarise(metric: str, windows: int, totals: np.ndarray) -> Level:
-    defined, first, second = totals.tolist()
-    if not defined:
-        return Level(windows, 0, None, None)
-    if metric == "fss":
-        return Level(windows, int(defined), 2 * second / first, None)
-    mean = first / defined
-    return Level(windows, int(defined), mean, math.sqrt(max(second / defined - mean**2, 0)))
 
 
 @dataclass(frozen=True)
@@ -101,21 +64,124 @@ class Series:
     """One metric of one class at every window size. The whole map is the window `None`."""
 
     cls: Any
+    label: str
     metric: str
     levels: Mapping[int | None, Level]
 
+    @property
+    def windows(self) -> list[int]:
+        return [window for window in self.levels if window]
 
-def equilibrium(series: Sequence[Series], windows: Sequence[int], tolerance: float) -> int | None:
-    """The smallest window w from which no mean moves by more than `tolerance` up to 2w + 1."""
-    # The skill score is no mean, and climbs for as long as the window grows.
-    judged = [each for each in series if each.metric != "fss"] or series
-    means = np.array([[each.levels[w].mean for w in windows] for each in judged], float)
-    means = means[~np.isnan(means).all(axis=1)]
-    for first, window in enumerate(windows):
-        last = np.searchsorted(windows, 2 * window + 1)
-        if last == len(windows) or not means.size:
-            return None
-        stretch = means[:, first : last + 1]
-        if (np.abs(stretch - stretch[:, :1]) <= tolerance).all():
-            return window
-    return None
+    def merged(self, other: Series) -> Series:
+        """With the levels of both, in order of size."""
+        levels = {**self.levels, **other.levels}
+        order = [*sorted(filter(None, levels)), None]
+        return replace(self, levels={window: levels[window] for window in order})
+
+
+class Metric(ABC):
+    """A score of moving windows.
+
+    `sums` are floats (planes, rows, cols): the sum of each plane in the window around each cell.
+    The planes are `overlap_planes` for a metric `of_one_class`, and else `match_planes`.
+    """
+
+    of_one_class = True
+
+    @abstractmethod
+    def totals(self, sums: np.ndarray, drop: bool) -> Totals:
+        """The totals of some windows."""
+
+    @abstractmethod
+    def mean_and_sd(self, totals: Totals) -> tuple[float, float | None]:
+        """From the totals of a whole level."""
+
+    def level(self, windows: int, totals: Any) -> Level:
+        defined, first, second = map(float, totals)
+        spread = self.mean_and_sd((defined, first, second)) if defined else (None, None)
+        return Level(windows, int(defined), *spread)
+
+
+@dataclass(frozen=True)
+class Ratio(Metric):
+    """A metric that gives each window a score, and so can be mapped. A level is their mean.
+
+    `fraction` gives the numerator and denominator from the sums of the planes. With `drop`, a
+    window in which no cell is present in both maps has no score.
+    """
+
+    fraction: Callable[..., tuple[np.ndarray, np.ndarray]]
+    of_one_class: bool = True
+
+    def scores(self, sums: np.ndarray, drop: bool) -> np.ndarray:
+        """The score of each window (rows, cols), or NaN where it has none."""
+        scores, undefined = self._divided(sums, drop)
+        scores[undefined] = np.nan
+        return scores
+
+    def totals(self, sums: np.ndarray, drop: bool) -> Totals:
+        """The sum of the scores, and of their squares."""
+        scores, undefined = self._divided(sums, drop)
+        count = scores.size - int(np.count_nonzero(undefined))
+        if not count:
+            return 0, 0, 0
+        # Measured from one of the scores, a small spread survives rounding to 32 bits.
+        origin = scores.item(undefined.argmin())
+        scores -= origin
+        if count < scores.size:
+            scores[undefined] = 0
+        total, squares = _sum(scores), _sum_of_squares(scores)
+        return count, total + count * origin, squares + origin * (2 * total + count * origin)
+
+    def mean_and_sd(self, totals: Totals) -> tuple[float, float | None]:
+        count, total, squares = totals
+        mean = total / count
+        return mean, math.sqrt(max(squares / count - mean**2, 0))
+
+    def _divided(self, sums: np.ndarray, drop: bool) -> tuple[np.ndarray, np.ndarray]:
+        top, bottom = self.fraction(*sums)
+        with np.errstate(invalid="ignore"):
+            return top / bottom, (top if drop and self.of_one_class else bottom) == 0
+
+
+class FractionsSkillScore(Metric):
+    """1 - Σ(r - p)² / Σ(r² + p²), over the counts r and p of each map's present cells."""
+
+    def totals(self, sums: np.ndarray, drop: bool) -> Totals:
+        """The sums of (r + p)² and of (r - p)²."""
+        _, reference, predicted = sums
+        together, apart = reference + predicted, reference - predicted
+        count = int(np.count_nonzero(together > 0))
+        return count, _sum_of_squares(together), _sum_of_squares(apart)
+
+    def mean_and_sd(self, totals: Totals) -> tuple[float, float | None]:
+        _, together, apart = totals
+        return (together - apart) / (together + apart), None
+
+
+# In the order of the tool's options. Each name is also a measure, which has its title and meaning.
+FOCAL_METRICS: dict[str, Metric] = {
+    "precision": Ratio(OVERLAP_FRACTIONS["precision"]),
+    "recall": Ratio(OVERLAP_FRACTIONS["recall"]),
+    "f1": Ratio(OVERLAP_FRACTIONS["f1"]),
+    "match": Ratio(lambda equal, counted: (equal, counted), of_one_class=False),
+    "fss": FractionsSkillScore(),
+}
+METRICS = tuple(FOCAL_METRICS)
+MAPPED_METRICS = {name: each for name, each in FOCAL_METRICS.items() if isinstance(each, Ratio)}
+
+
+def _parts(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The values as short rows, and those left over. Long sums of 32-bit floats would drift."""
+    flat, length = values.ravel(), values.size // _PARTS
+    return flat[: _PARTS * length].reshape(_PARTS, length), flat[_PARTS * length :]
+
+
+def _sum(values: np.ndarray) -> float:
+    rows, rest = _parts(values)
+    return float(np.einsum("ij->i", rows).sum(dtype=float) + rest.sum(dtype=float))
+
+
+def _sum_of_squares(values: np.ndarray) -> float:
+    rows, rest = _parts(values)
+    return float((rows[:, None] @ rows[:, :, None]).sum(dtype=float) + rest @ rest)

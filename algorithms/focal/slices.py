@@ -1,26 +1,29 @@
-"""The slices of a pyramid, as named bands of rasters and as small pictures."""
+"""The slices of a pyramid, as named bands of rasters and as pictures for the report."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..core.errors import LimitExceeded
-from ..core.grid import Grid
+from ..core.grid import Grid, Window
 from ..core.language import tr
 from ..core.runner import Runner
+from ..core.text import distance
 from ..measures.catalogue import measures
 from ..output.outputs import Outputs
 from ..output.raster_writer import RasterWriter
 from ..pipeline.thumbnail import Sampler
-from .levels import BLOCK, Levels
+from .levels import Levels, block_shape
+from .metrics import MAPPED_METRICS
 
 MOST_BANDS = 4096
-MOST_PICTURED_CLASSES = 8
-MOST_PICTURED_WINDOWS = 4
+# With more pictures in a report, each would be too coarse to print.
+MOST_PICTURES, MOST_PICTURED_WINDOWS = 16, 4
 
 
 class Slice(NamedTuple):
@@ -53,15 +56,19 @@ class Slice(NamedTuple):
 
 def window_title(window: int, cell_metres: float) -> str:
     cells = tr("{window} × {window} cells", window=window)
-    metres = window * cell_metres
-    if math.isnan(metres):
-        return cells
-    size = f"{metres / 1000:,.4g} km" if metres >= 10_000 else f"{metres:.4g} m"
-    return f"{cells} ({size})"
+    return cells if math.isnan(cell_metres) else f"{cells} ({distance(window * cell_metres)})"
+
+
+def raster_name(metric: str) -> str:
+    """The name of the output that holds a metric's slices."""
+    return f"output_{metric}"
 
 
 class Slices:
-    """Draws the `slices` whose metric has a raster in `outputs`, or is to be `pictured`."""
+    """Draws the `slices` whose metric has a raster in `outputs`, and some that are `pictured`.
+
+    `pictures` then holds a sample of each of the latter.
+    """
 
     def __init__(
         self,
@@ -72,61 +79,84 @@ class Slices:
         outputs: Outputs,
         runner: Runner,
     ) -> None:
-        self._sampler = Sampler(grid)
         self._bands: dict[Slice, tuple[RasterWriter, int]] = {}
-        for metric in dict.fromkeys(
-            each.metric for each in slices if f"output_{each.metric}" in outputs
-        ):
-            bands = [each for each in slices if each.metric == metric]
-            if len(bands) > MOST_BANDS:
-                raise LimitExceeded(
-                    tr(
-                        "A raster would have {bands:,} bands, and the limit is {most:,}. Ask for "
-                        "fewer slices or classes.",
-                        bands=len(bands),
-                        most=MOST_BANDS,
-                    )
-                )
-            outputs.require_space(grid, "float32", len(bands))
-            titles = [each.title(cell_metres) for each in bands]
-            writer = outputs.raster(
-                f"output_{metric}", grid, runner.block or BLOCK, "float32", np.nan, titles
-            )
-            for number, each in enumerate(bands, 1):
-                writer.tag(number, each.metadata())
-                self._bands[each] = writer, number
-        windows = sorted({each.window for each in slices})
-        spread = {
-            windows[i]
-            for i in np.linspace(0, len(windows) - 1, MOST_PICTURED_WINDOWS).round().astype(int)
-            if windows
-        }
-        classes = [None, *dict.fromkeys(each.cls for each in slices if each.cls is not None)][
-            : MOST_PICTURED_CLASSES + 1
-        ]
-        self.pictures = {
-            each: self._sampler.blank(np.nan, np.float32)
-            for each in slices
-            if each.metric in pictured and each.window in spread and each.cls in classes
-        }
+        block = block_shape(grid.window, runner)
+        self._blocks = grid.window.blocks(*block)
+        for metric in MAPPED_METRICS:
+            if (name := raster_name(metric)) in outputs:
+                bands = [each for each in slices if each.metric == metric]
+                _check_band_count(len(bands))
+                outputs.require_space(grid, "float32", len(bands))
+                titles = [each.title(cell_metres) for each in bands]
+                writer = outputs.raster(name, grid, block, "float32", np.nan, titles)
+                for number, each in enumerate(bands, 1):
+                    writer.tag(number, each.metadata())
+                    self._bands[each] = writer, number
+        shown = _worth_picturing([each for each in slices if each.metric in pictured])
+        self._sampler = Sampler(grid, pictures=len(shown))
+        self.pictures = {each: self._sampler.blank(np.nan, np.float32) for each in shown}
+
+    @property
+    def is_wanted(self) -> bool:
+        return bool(self._bands or self.pictures)
 
     def draw(self, levels: Levels, cls: Any, metrics: Sequence[str], runner: Runner) -> None:
-        wanted = {
-            (s.metric, s.window): s
-            for s in (*self._bands, *self.pictures)
-            if s.cls == cls and s.metric in metrics
-        }
-        metrics, sizes = (
-            sorted({metric for metric, _ in wanted}),
-            sorted({size for _, size in wanted}),
+        """Draw the slices of one class, which are those that `levels` can give."""
+        banded, pictured = (
+            [each for each in slices if each.cls == cls and each.metric in metrics]
+            for slices in (self._bands, self.pictures)
         )
-        for (block, size), planes in levels.surfaces(metrics, sizes, runner):
-            for metric, plane in zip(metrics, planes):
-                each = wanted.get((metric, size))
-                if each in self._bands:
-                    writer, number = self._bands[each]
-                    writer.write(block, plane, number)
-                if each in self.pictures:
-                    self._sampler.paste(
-                        self.pictures[each], block, self._sampler.sample(block, plane)
-                    )
+        work = [
+            (block, size)
+            for size in sorted({each.window for each in banded + pictured})
+            for block in self._blocks
+        ]
+        task = partial(_scores, levels, self._sampler, banded, pictured)
+        for (block, _), (planes, samples) in runner.map(task, work):
+            for each, plane in planes.items():
+                writer, number = self._bands[each]
+                writer.write(block, plane, number)
+            for each, sample in samples.items():
+                self._sampler.paste(self.pictures[each], block, sample)
+
+
+def _scores(
+    levels: Levels,
+    sampler: Sampler,
+    banded: Sequence[Slice],
+    pictured: Sequence[Slice],
+    work: tuple[Window, int],
+) -> list[dict[Slice, np.ndarray]]:
+    """One block at one size: all its scores for the `banded`, and a sample for the `pictured`."""
+    block, size = work
+    sums = levels.sums(block, size)
+    sample = np.stack([sampler.sample(block, plane) for plane in sums]) if pictured else sums
+    return [
+        {s: MAPPED_METRICS[s.metric].scores(part, levels.drop) for s in slices if s.window == size}
+        for slices, part in ((banded, sums), (pictured, sample))
+    ]
+
+
+def _worth_picturing(slices: Sequence[Slice]) -> list[Slice]:
+    """As many as fit: by giving up all but each class's last metric, then sizes, then classes."""
+    sizes = sorted({each.window for each in slices})
+    last_metric = {each.cls: each.metric for each in slices}
+    count = np.clip(MOST_PICTURES // max(len(last_metric), 1), 1, MOST_PICTURED_WINDOWS)
+    # The middle size of each of `count` equal stretches.
+    spread = {sizes[int((part + 0.5) * len(sizes) / count)] for part in range(count) if sizes}
+    shown = [each for each in slices if each.window in spread]
+    if len(shown) > MOST_PICTURES:
+        shown = [each for each in shown if each.metric == last_metric[each.cls]]
+    return shown[:MOST_PICTURES]
+
+
+def _check_band_count(bands: int) -> None:
+    if bands > MOST_BANDS:
+        raise LimitExceeded(
+            tr(
+                "A raster would have {bands:,} bands, and the limit is {most:,}. Ask for fewer "
+                "slices or classes.",
+                bands=bands,
+                most=MOST_BANDS,
+            )
+        )

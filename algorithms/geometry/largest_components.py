@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,15 +10,30 @@ import numpy as np
 from ..core.grid import Window
 from .connected_components import roots
 
-# The column of the totals by which patches are ranked.
-WEIGHT = 0
+
+class Ranking(NamedTuple):
+    """Picks the patches whose first total is highest and above 0: at most `most` of them.
+
+    `least` has the lowest value of each total that a patch may have.
+    """
+
+    most: int
+    least: Sequence[float]
+
+    def best(self, totals: np.ndarray, first: np.ndarray) -> np.ndarray:
+        """Indices into `totals` (patches, totals). Of equals, the `first` to start wins."""
+        # Rounded, so that the order in which areas were added up cannot break a tie.
+        order = np.lexsort((first, -totals[:, 0].astype(np.float32)))
+        allowed = (totals[:, 0] > 0) & (totals >= self.least).all(axis=1)
+        return order[allowed[order]][: self.most]
 
 
 class BlockComponents(NamedTuple):
-    """The pieces of one block that matter: those on its rim, and the largest of the rest.
+    """The pieces of one block that may yet win: those on its edge, and the best of the rest.
 
-    `numbers` are their numbers in the block. `rims` index them along its top, bottom, left and
-    right, with -1 for none. `totals` add up when pieces join; `first` is where each starts.
+    `numbers` are their labels in the block. `rims` give the piece at each cell of its top, bottom,
+    left and right edge, or -1. `totals` (pieces, totals) add up when pieces join. `first` is the
+    flat position of each piece's first cell in the whole map.
     """
 
     numbers: np.ndarray
@@ -27,24 +43,17 @@ class BlockComponents(NamedTuple):
 
     @classmethod
     def of(
-        cls, labels: np.ndarray, totals: np.ndarray, first: np.ndarray, count: int
+        cls, labels: np.ndarray, totals: np.ndarray, first: np.ndarray, ranking: Ranking
     ) -> BlockComponents:
         rims = [labels[0], labels[-1], labels[:, 0], labels[:, -1]]
         kept = np.zeros(first.size + 1, bool)
         kept[np.concatenate(rims)] = True
         inner = np.flatnonzero(~kept[:-1])
-        kept[inner[ranking(totals[inner], first[inner])[:count]]] = True
+        kept[inner[ranking.best(totals[inner], first[inner])]] = True
         numbers = np.flatnonzero(kept[:-1])
         index = np.full(kept.size, -1)
         index[numbers] = np.arange(numbers.size)
         return cls(numbers, [index[rim] for rim in rims], totals[numbers], first[numbers])
-
-
-def ranking(totals: np.ndarray, first: np.ndarray) -> np.ndarray:
-    """Heaviest first, and of equals the first in reading order. Weightless ones are left out."""
-    # Rounded, so that the order in which areas were added up cannot break a tie.
-    order = np.lexsort((first, -totals[:, WEIGHT].astype(np.float32)))
-    return order[totals[order, WEIGHT] > 0]
 
 
 class LargestComponents:
@@ -68,14 +77,14 @@ class LargestComponents:
         self._blocks.append((window, self._count, block._replace(rims=[])))
         self._count += block.numbers.size
 
-    def largest(self, count: int) -> tuple[np.ndarray, dict[Window, dict[int, int]]]:
+    def largest(self, ranking: Ranking) -> tuple[np.ndarray, dict[Window, dict[int, int]]]:
         """The totals of the largest patches, and for each block the rank of its pieces in them."""
         root = roots(self._count, *np.concatenate(self._links, axis=1))
         pieces = np.concatenate([block.totals for *_, block in self._blocks])
         totals = np.stack([np.bincount(root, column, self._count) for column in pieces.T], axis=1)
         first = np.concatenate([block.first for *_, block in self._blocks])
         np.minimum.at(first, root, first.copy())
-        winners = ranking(totals, first)[:count]
+        winners = ranking.best(totals, first)
         rank = np.full(self._count, -1)
         rank[winners] = np.arange(winners.size)
         members = {}

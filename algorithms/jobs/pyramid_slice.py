@@ -32,7 +32,24 @@ def pyramid_slice(
     cls: Class | None = None,
     runner: Runner = Runner(),
 ) -> Result:
-    """Copy the band for `window`. A pyramid of several classes also needs `cls`, or its label."""
+    """Copy one band of a pyramid into a raster of its own.
+
+    Parameters
+    ----------
+    pyramid : A raster that `focal_pyramid` wrote.
+    window : One of the sizes that it has as slices, in cells.
+    output : Where to write the slice.
+    cls : The class or its label, if the pyramid has several.
+    runner : Threads, progress and cancelling.
+
+    Returns
+    -------
+    Result : The slice's title, as its one note.
+
+    Examples
+    --------
+    >>> pyramid_slice(Raster("f1.tif"), 17, cls="Forest", output="forest_17.tif")
+    """
     with Outputs([pyramid], runner, {"output": output}) as outputs, RasterFile(pyramid) as file:
         number, found = _find_band(file, window, as_class(cls))
         title = file.band_names[number - 1]

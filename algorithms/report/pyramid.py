@@ -2,87 +2,104 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from itertools import groupby
-from typing import Any
+import itertools
+from collections.abc import Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from ..classes.styles import Ramp
 from ..core.grid import Grid
 from ..core.language import tr
-from ..focal.metrics import Series
+from ..core.runner import Runner
+from ..focal.equilibrium import equilibrium
+from ..focal.metrics import METRICS, Series
+from ..focal.slices import Slice, window_title
 from ..measures.catalogue import measures
 from ..pipeline.result import Result
 from .charts import Axis, Chart, Trace
 from .page import render
-from .pictures import picture
+from .pictures import Picture, picture
 
-# A colour and a dash for each metric, so that lines can be told apart in grey too.
-LINES = {
-    "precision": ("#b3261e", "7 4"),
-    "recall": ("#2f6fbf", "2 3"),
-    "f1": ("#14523c", ""),
-    "match": ("#c47a00", "10 3 2 3"),
-    "fss": ("#7b3fa0", "14 4"),
-}
+# Colours and dashes, so that the metrics' lines can be told apart in grey too.
+_STROKES = (
+    ("#b3261e", "7 4"),
+    ("#2f6fbf", "2 3"),
+    ("#14523c", ""),
+    ("#c47a00", "10 3 2 3"),
+    ("#7b3fa0", "14 4"),
+)
+_LINES = dict(zip(METRICS, itertools.cycle(_STROKES)))
+
+
+class Section(NamedTuple):
+    """All about one class, or about the maps as a whole if it has no `label`."""
+
+    label: str
+    series: list[Series]
+    equilibrium: int | None
+    charts: list[Chart]
+    maps: dict[str, list[Picture]]
 
 
 def pyramid_report(
     result: Result,
     series: Sequence[Series],
-    labels: Mapping[Any, str],
-    slices: Mapping[Any, np.ndarray],
+    samples: Mapping[Slice, np.ndarray],
     grid: Grid,
-    window_title: Callable[[int], str],
+    cell_metres: float,
     title: str,
+    runner: Runner,
 ) -> str:
-    """`slices` has a small array for each key with a `metric`, `window` and `cls`."""
-    settled = result.scores["equilibrium"]
+    """`samples` has the values of each slice that is to be shown as a map."""
+    tolerance, side = result.provenance["settings"]["tolerance"], min(grid.window.shape)
+    drawn = runner.map(partial(_map, grid, cell_metres), list(samples.items()))
+    pictures = {key: each for (key, _), each in drawn}
     sections = []
-    for cls in dict.fromkeys(each.cls for each in series):
-        own = [each for each in series if each.cls == cls]
-        pictured = [(key, values) for key, values in slices.items() if key.cls == cls]
-        rows = [
-            (
-                metric,
-                [picture(window_title(key.window), values, grid, Ramp()) for key, values in row],
-            )
-            for metric, row in groupby(pictured, lambda item: item[0].metric)
-        ]
-        sections.append(
-            {"label": labels[cls], "series": own, "charts": _charts(own, settled), "slices": rows}
-        )
-    return render("pyramid.html", result, title, sections=sections, window_title=window_title)
+    for cls, group in itertools.groupby(series, lambda each: each.cls):
+        own = list(group)
+        settled = equilibrium(own, tolerance, side)
+        maps: dict[str, list[Picture]] = {}
+        for key in filter(lambda key: key.cls == cls, pictures):
+            maps.setdefault(key.metric, []).append(pictures[key])
+        sections.append(Section(own[0].label, own, settled, _charts(own, settled), maps))
+    return render(
+        "pyramid.html",
+        result,
+        title,
+        sections=sections,
+        classes=[section for section in sections if section.label],
+        # Larger windows would not have changed the verdict.
+        is_complete=2 * series[0].windows[-1] >= side and len(series[0].windows) > 1,
+        window_title=partial(window_title, cell_metres=cell_metres),
+    )
+
+
+def _map(grid: Grid, cell_metres: float, sample: tuple[Slice, np.ndarray]) -> Picture:
+    return picture(sample[0].title(cell_metres), sample[1], grid, Ramp())
 
 
 def _charts(series: Sequence[Series], settled: int | None) -> list[Chart]:
-    windows = [window for window in series[0].levels if window]
-    across = Axis.spanning(tr("Window size (cells)"), 0, windows[-1])
-    marker = (settled, tr("Equilibrium: {window}", window=settled)) if settled else None
+    windows = series[0].windows
+    across = Axis.logarithmic(tr("Window size (cells)"), windows[0], windows[-1])
+    marker = (settled, tr("Equilibrium: {window:,}", window=settled)) if settled else None
     charts = []
-    for column, title in (("mean", tr("Mean")), ("sd", tr("Standard deviation"))):
-        traces = [
-            Trace(
-                measures()[each.metric].title,
-                LINES[each.metric][0],
-                [(w, getattr(each.levels[w], column)) for w in windows],
-                LINES[each.metric][1],
-            )
-            for each in series
-        ]
-        traces = [trace for trace in traces if any(y is not None for _, y in trace.points)]
-        values = [y for trace in traces for _, y in trace.points if y is not None]
-        if values:
+    for column, name in (("mean", tr("Mean")), ("sd", tr("Standard deviation"))):
+        traces = [_trace(each, column) for each in series]
+        traces = [trace for trace in traces if trace.points]
+        if values := [y or 0 for trace in traces for _, y in trace.points]:
             # Never so close up that a move within the tolerance looks large.
             low = max(0, min(values) - 0.05) if column == "mean" else 0
-            charts.append(
-                Chart(
-                    title,
-                    across,
-                    Axis.spanning(title, low, min(1, max(values) + 0.05)),
-                    traces,
-                    marker,
-                )
-            )
+            up = Axis.spanning(name, low, min(1, max(values) + 0.05))
+            heading = tr("{statistic} by window size", statistic=name)
+            heading = ", ".join(filter(None, (heading, series[0].label)))
+            charts.append(Chart(heading, across, up, traces, marker))
     return charts
+
+
+def _trace(series: Series, column: str) -> Trace:
+    color, dashes = _LINES[series.metric]
+    points = [(window, getattr(series.levels[window], column)) for window in series.windows]
+    defined = [point for point in points if point[1] is not None]
+    return Trace(measures()[series.metric].title, color, defined, dashes)

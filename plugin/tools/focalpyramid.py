@@ -45,23 +45,31 @@ class FocalPyramid(Tool):
         yield declare.text(
             "WINDOWS",
             tr("Window sizes, in cells"),
-            tr("Odd sizes such as 7,17, a range such as 3-99, or all."),
+            tr(
+                "Odd sizes such as 7,17, a range such as 3-99, all, or auto: about 25 sizes that "
+                "grow up to the whole map."
+            ),
             DEFAULT_WINDOWS,
         )
         yield declare.text(
             "SLICES",
             tr("Window sizes to map"),
-            tr("The sizes that get a raster band, written in the same way."),
+            tr(
+                "The sizes that get a raster band, written in the same way. The word doubling "
+                "gives 3, 7, 15 and so on to 127, as far as the map holds them."
+            ),
             DEFAULT_SLICES,
         )
         titles = [measures()[metric].title for metric in METRICS]
+        usual = [METRICS.index(metric) for metric in PyramidSettings().metrics]
         yield declare.choice(
-            "METRICS", tr("Metrics"), titles, tr("For the table and the report."), several=[0, 1, 2]
+            "METRICS", tr("Metrics"), titles, tr("For the table and the report."), several=usual
         )
         yield declare.switch("PER_CLASS", tr("Score each present class on its own"))
         yield from map(declare.advanced, self._rules())
         yield from declare.report()
-        for metric, title in zip(MAPPED_METRICS, titles):
+        for metric in MAPPED_METRICS:
+            title = measures()[metric].title
             yield declare.raster_output(
                 f"OUTPUT_{metric.upper()}", tr("{metric} pyramid", metric=title), on=metric == "f1"
             )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...algorithms import Result, Runner, find_hotspots
+from ...algorithms import HotspotKind, Result, Runner, find_hotspots
 from ...algorithms.frontend import tr
 from .. import parameters as declare
 from ..inputs.inputs import Inputs
@@ -26,7 +26,8 @@ class Hotspots(Tool):
                 "a field crew.\n\n"
                 "A hotspot is a connected patch of cells around which less than the threshold "
                 "of the window matches. If present classes are named, cells match when both are "
-                "present or both absent.\n\n"
+                "present or both absent. To look for one kind of disagreement, choose it or name "
+                "its classes: all other cells then count as matching.\n\n"
                 "Hotspots are ranked by their disagreeing area. Each has its match, its "
                 "commonest pair of differing classes, and a point on such a cell. Save the "
                 "points as .gpx for a GPS."
@@ -44,6 +45,7 @@ class Hotspots(Tool):
         )
         yield declare.number("THRESHOLD", tr("Match below which a cell is hot"), 0.5, most=1)
         yield declare.integer("COUNT", tr("Most hotspots to keep"), 100)
+        yield from self._filters()
         yield declare.table("OUTPUT", tr("Hotspots"), declare.POLYGONS)
         yield declare.table("POINTS", tr("Places to visit"), declare.POINTS)
 
@@ -54,5 +56,30 @@ class Hotspots(Tool):
             window=inputs["WINDOW"],
             threshold=inputs["THRESHOLD"],
             count=inputs["COUNT"],
+            kind=HotspotKind(inputs["KIND"]),
+            in_reference=inputs["IN_REFERENCE"],
+            in_predicted=inputs["IN_PREDICTED"],
+            min_area=inputs["MIN_AREA"] or 0,
+            min_cells=inputs["MIN_CELLS"],
             runner=runner,
+        )
+
+    def _filters(self) -> Iterator[declare.Parameter]:
+        yield declare.choice(
+            "KIND",
+            tr("Kind of disagreement"),
+            [tr("Any"), tr("Present in the reference only"), tr("Present in the prediction only")],
+        )
+        help = tr("Classes by number or name. Give both lists to look for one pair of classes.")
+        yield declare.class_list(
+            "IN_REFERENCE", tr("Only where the reference has"), help, "REFERENCE"
+        )
+        yield declare.class_list(
+            "IN_PREDICTED", tr("Only where the prediction has"), help, "PREDICTED"
+        )
+        yield declare.number("MIN_AREA", tr("Least area, in hectares"), 0)
+        yield declare.advanced(
+            declare.integer(
+                "MIN_CELLS", tr("Least area, in cells"), 1, tr("For maps without a CRS, too.")
+            )
         )

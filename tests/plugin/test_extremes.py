@@ -78,7 +78,7 @@ def test_every_tool_takes_text_polygons_on_both_sides(run, tool):
     if tool == "focalpyramid":
         assert [
             (row["class"], row["mean"]) for row in rows(results["LEVELS"]) if not row["window"]
-        ] == [("Bog", 1), ("Bog", 0.5), ("Bog", 2 / 3)]
+        ] == [("Bog", 1), ("Bog", 0.5), ("Bog", 2 / 3), ("Bog", 0.8)]
 
 
 def test_a_flat_image(run):

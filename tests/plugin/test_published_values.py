@@ -157,7 +157,7 @@ def test_the_wetlands_pyramid(run, data):
         found = [kept[window, "f1"]["windows"], *first, kept[window, "fss"]["mean"], *second]
         assert found == pytest.approx([*map(float, expected.split())], abs=5.1e-5)
     assert run("focalpyramid", **crop, WINDOWS="3-199")["EQUILIBRIUM"] == 67
-    results = run("focalpyramid", **crop)
+    results = run("focalpyramid", **crop, WINDOWS="3-99")
     assert results["EQUILIBRIUM"] is None
     assert "still moving" in results["log"]
 
