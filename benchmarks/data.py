@@ -45,7 +45,7 @@ def _cover() -> np.ndarray:
     if SHARED.is_dir():
         return gdal.Open(str(SHARED / "landcover" / "augusta_nlcd.tif")).ReadAsArray()
     rng = np.random.default_rng(0)
-    liking = [terrain(rng, (440, 678), (9, 3, 2, 1)) + 0.8 * (code in FOREST) for code in CODES]
+    liking = [terrain(rng, (440, 678), (20, 5, 2, 1)) + 0.8 * (code in FOREST) for code in CODES]
     return np.take(CODES, np.argmax(liking, axis=0)).astype(np.uint8)
 
 

@@ -73,11 +73,11 @@ def diagnose_supercells(
 
     Returns
     -------
-    A `Result` whose scores are means over the segments. Its table "segment_metrics" has a row for
-    each feature or id.
+    Result : Scores that are means over the segments, and the table "segment_metrics" with a row for
+        each feature or id.
 
-    Example
-    -------
+    Examples
+    --------
     >>> diagnose_supercells(Raster("ortho.tif"), Raster("ids.tif")).scores["balance"]
     """
     with (

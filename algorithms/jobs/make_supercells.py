@@ -51,10 +51,10 @@ def make_supercells(
 
     Returns
     -------
-    A `Result` with the score "count".
+    Result : The score "count", and the table "polygons" if it was asked for.
 
-    Example
-    -------
+    Examples
+    --------
     >>> make_supercells(Raster("ortho.tif"), SlicSettings(step=20), output="ids.tif")
     """
     with (
