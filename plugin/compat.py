@@ -56,3 +56,13 @@ def set_creation_options(writer: Any, options: list[str]) -> None:
     (writer.setCreateOptions if Qgis.QGIS_VERSION_INT < 34400 else writer.setCreationOptions)(
         options
     )
+
+
+def with_usable_default(parameter: Any) -> Any:
+    """QGIS 3.22 calls a model invalid if a step omits a parameter, though that has a default.
+
+    No stored model has the parameters that were added since, so there they are made optional.
+    """
+    if parameter.defaultValue() is not None and Qgis.QGIS_VERSION_INT < 34400:
+        parameter.setFlags(parameter.flags() | parameter.Flag.FlagOptional)
+    return parameter

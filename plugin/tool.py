@@ -23,7 +23,7 @@ from qgis.PyQt.QtGui import QIcon
 from ..algorithms import MapAgreementError, Question, Result, Runner
 from ..algorithms.frontend import measures, tr
 from . import parameters as declare
-from .compat import thread_limit
+from .compat import thread_limit, with_usable_default
 from .inputs.inputs import Inputs
 from .inputs.layers import LAYER_TYPES, is_delimited_file, opens, unopened
 from .manual import page_of
@@ -99,7 +99,7 @@ class Tool(QgsProcessingAlgorithm):
 
     def initAlgorithm(self, config: dict[str, Any] | None = None) -> None:
         for parameter in self.parameters():
-            self.addParameter(parameter)
+            self.addParameter(with_usable_default(parameter))
         if set(self.SCORES) - {"count"}:
             self.addParameter(
                 declare.table("SUMMARY", tr("Scores: {tool}", tool=self.displayName()))

@@ -48,13 +48,7 @@ def add_step(
     step.setDescription(name.replace("_", " ").capitalize())
     corner = QPointF(140 + COLUMN * place[0], 60 + ROW * place[1])
     step.setPosition(corner)
-    # QGIS 3.22 calls a step invalid unless it spells out its defaults.
-    defaults = {
-        each.name(): each.defaultValue()
-        for each in step.algorithm().parameterDefinitions()
-        if each.defaultValue() is not None
-    }
-    for parameter, wire in {**defaults, **inputs}.items():
+    for parameter, wire in inputs.items():
         step.addParameterSources(
             parameter, [wire if isinstance(wire, Wire) else Wire.fromStaticValue(wire)]
         )

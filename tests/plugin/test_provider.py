@@ -140,16 +140,21 @@ def test_the_thread_limit_of_qgis_is_kept(run, maps, monkeypatch):
     assert seen == [2]
 
 
-def run_model(name, **inputs):
-    """The layers that a shipped model loads, by name."""
-    model = QgsProcessingModelAlgorithm()
-    assert model.fromFile(str(ROOT / "models" / f"{name}.model3"))
-    assert model.validate() == (True, [])
-    outputs = {each.name(): MEMORY for each in model.destinationParameterDefinitions()}
-    return load_results(model, **inputs, **outputs)
+@pytest.fixture(params=["models", "tests/stored/version_1"])
+def run_model(request):
+    """Runs a shipped model, of today or of 0.1.0, and gives the layers that it loads by name."""
+
+    def run_file(name, **inputs):
+        model = QgsProcessingModelAlgorithm()
+        assert model.fromFile(str(ROOT / request.param / f"{name}.model3"))
+        assert model.validate() == (True, [])
+        outputs = {each.name(): MEMORY for each in model.destinationParameterDefinitions()}
+        return load_results(model, **inputs, **outputs)
+
+    return run_file
 
 
-def test_the_resolution_model(run, maps):
+def test_the_resolution_model(run, run_model, maps):
     log = Log()
     layers = run_model("resolution", **maps, feedback=log)
     expected = run("compare", **maps)
@@ -163,19 +168,20 @@ def test_the_resolution_model(run, maps):
     assert any(line.endswith("read the corrected scores.") for line in log.lines)
 
 
-def test_the_wetlands_model(run, maps):
+def test_the_wetlands_model(run, run_model):
     inventory = vector(
         "inventory.gpkg", [box(0, 0, 20, 20), box(25, 5, 30, 30)], code=["PFO1A", "PEM1C"]
     )
+    modelled = np.zeros((40, 40), int)
+    modelled[4:24, :18], modelled[5:20, 25:32] = 1, 2
     table = Path("t.csv").resolve()
     table.write_text("value,class\nPFO*,1\nPEM*,2\n")
     inputs = {
         "REFERENCE": inventory,
         "REFERENCE_FIELD": "code",
         "REFERENCE_CLASSES": str(table),
-        "PREDICTED": maps["REFERENCE"],
+        "PREDICTED": raster("modelled.tif", modelled, "uint8"),
         "PRESENT": "1,2",
-        "REFERENCE_EMPTY": "0",
     }
     layers = run_model("wetlands", **inputs, WINDOW=5)
     assert [row["value"] for row in rows(layers["Reference class table"])] == ["PEM1C", "PFO1A"]

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from qgis.core import (
     QgsApplication,
+    QgsProcessingContext,
     QgsProcessingModelAlgorithm,
     QgsProject,
     QgsRasterLayer,
@@ -109,13 +110,15 @@ def test_each_row_of_a_batch_has_its_own_choices(layers):
 
     dialog = BatchAlgorithmDialog(algorithm("compare"))
     panel = dialog.mainWidget()
+    context = QgsProcessingContext()
+    context.setProject(QgsProject.instance())
     panel.addRow()
     first, second = (
         {w.parameterDefinition().name(): w for w in row if w} for row in panel.wrappers
     )
-    first["REFERENCE"].setParameterValue(layers["survey"], dialog.processingContext())
-    second["REFERENCE"].setParameterValue(layers["cover"], dialog.processingContext())
-    first["REFERENCE_FIELD"].setParameterValue("code", dialog.processingContext())
+    first["REFERENCE"].setParameterValue(layers["survey"], context)
+    second["REFERENCE"].setParameterValue(layers["cover"], context)
+    first["REFERENCE_FIELD"].setParameterValue("code", context)
     assert [len(captions(row["REFERENCE_FIELD"])) for row in (first, second)] == [4, 1]
     assert [row["REFERENCE_FIELD"].parameterValue() for row in (first, second)] == ["code", None]
     dialog.close()
