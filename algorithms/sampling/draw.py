@@ -25,6 +25,7 @@ from .census import Sizes
 MOST_STRIPS = 8192
 # In square metres. Cells at the edge of the globe have no area, and must still be drawable.
 _LEAST_AREA = 1e-9
+_STEPS = 128
 
 
 class Cells(NamedTuple):
@@ -173,19 +174,23 @@ def _candidates(
     by_stratum[strip_of_quota, quotas.strata[here]] = here
     table = by_stratum[:, [strata.get(without_mark(entry), -1) for entry in own.palette]].ravel()
 
+    # The odds that fewer cells than a quota's points lie under its bound are below 1 in 10¹⁵.
+    ample = 2 * quotas.points + 40
+    largest = 1.0 if block.areas is None else block.areas.max()
+    bounds = ample * np.maximum(1 / quotas.cells, largest / quotas.areas)
+    steps = np.append(np.ceil(np.minimum(bounds, 1) * _STEPS), 0).astype(np.uint8)
+
     lines = np.flatnonzero(np.isin(window.rows // strip_height, strips))
     strip_of_line = np.searchsorted(strips, window.rows[lines] // strip_height)
     codes = _by_row(own.codes[lines], strip_of_line, len(own.palette))
-    found = np.flatnonzero(look_up(table >= 0, codes))
-    quota = table[codes.ravel()[found]]
-    line = found // window.width
-    rows, cols = lines[line], found - line * window.width
-    chance = _uniform(salt, rows + window.row, cols + window.col)
+    # A cell's random number comes in two parts, as the cheap first one rules out most cells.
+    coarse = _random_steps(salt, window.rows[lines], window.col, window.width)
+    line, cols = np.divmod(np.flatnonzero(coarse < look_up(steps[table], codes)), window.width)
+    quota, rows = table[codes[line, cols]], lines[line]
+    fine = _random_bits(~salt, rows + window.row, cols + window.col) * 2.0**-64
+    chance = (coarse[line, cols] + fine) / _STEPS
     area = 1.0 if block.areas is None else np.broadcast_to(block.areas, window.shape)[rows, cols]
     keys = chance / np.maximum(area, _LEAST_AREA)
-
-    # The odds that fewer cells than a quota pass these bounds are under 1 in 10¹⁵.
-    ample = 2 * quotas.points + 40
     kept = (keys < (ample / quotas.areas)[quota]) | (chance < (ample / quotas.cells)[quota])
     return quota[kept], keys[kept], rows[kept] + window.row, cols[kept] + window.col
 
@@ -200,12 +205,19 @@ def _by_row(codes: np.ndarray, groups: np.ndarray, width: int) -> np.ndarray:
     return codes + (groups * width).astype(narrowest((groups[-1] + 1) * width))[:, None]
 
 
-def _uniform(salt: np.uint64, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
-    """A random number from 0 to 1 for each cell: SplitMix64 (Steele et al. 2014) at its place."""
-    state = (rows.astype(np.int64) << 31 | cols).view(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+def _random_steps(salt: np.uint64, rows: np.ndarray, left: int, width: int) -> np.ndarray:
+    """A random number below `_STEPS` for each cell of some rows. One hash serves eight cells."""
+    bits = _random_bits(salt, rows[:, None], np.arange(left // 8, (left + width + 7) // 8))
+    return bits.view(np.uint8)[:, left % 8 :][:, :width] & np.uint8(_STEPS - 1)
+
+
+def _random_bits(salt: np.uint64, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
+    """64 random bits that depend only on the salt and the place. The hash is SplitMix64."""
+    state = (rows.astype(np.int64) << 31 | cols).view(np.uint64)
+    state *= np.uint64(0x9E3779B97F4A7C15)
     state += salt
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         state ^= state >> np.uint64(shift)
         state *= np.uint64(factor)
     state ^= state >> np.uint64(31)
-    return (state >> np.uint64(11)).view(np.int64) * 2.0**-53
+    return state
