@@ -82,7 +82,7 @@ def diagnose_supercells(
     """
     with (
         Outputs([raster, segments], runner, {"output": output}) as outputs,
-        Image(raster, settings, runner.part(0, 0)) as image,
+        Image(raster, settings) as image,
     ):
         grid = image.grid
         block = image.block_for(4 + len(image.measured), runner)

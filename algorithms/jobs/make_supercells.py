@@ -59,7 +59,7 @@ def make_supercells(
     """
     with (
         Outputs([raster], runner, {"output": output}) as outputs,
-        Image(raster, settings, runner.part(0, 0)) as image,
+        Image(raster, settings) as image,
         scratch_folder(runner.temp_folder) as folder,
     ):
         grid = image.grid

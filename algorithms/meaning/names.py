@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ..classes.scheme import ClassScheme
-from ..classes.values import Class, Text, in_order
+from ..classes.values import Class, Text, in_order, is_padded
 
 # A class of one layer: the layer's index, and the class.
 Member = tuple[int, Any]
@@ -29,7 +29,8 @@ def pair_by_name(schemes: Sequence[ClassScheme], by_code: bool) -> list[dict[Any
         taken.add(shared)
         for side, cls in members:
             aliases[side][cls] = shared
-            if cls not in (shared, name):
+            # The text "01" is not the class 1 of its own layer, though it is that of another.
+            if cls not in (shared, name) or is_padded(cls):
                 displaced.append((side, shared))
     for side, code in displaced:
         scheme = schemes[side]

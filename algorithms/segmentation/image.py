@@ -19,9 +19,9 @@ from .distances import Centres, SlicSettings, adapted, widest_distances
 class Image(RasterFile):
     """An alpha band is a mask, and no measurement."""
 
-    def __init__(self, source: Raster, settings: SlicSettings, runner: Runner) -> None:
+    def __init__(self, source: Raster, settings: SlicSettings) -> None:
         super().__init__(source)
-        self.measured = data_bands(self, runner)
+        self.measured = data_bands(self)
         self._settings = settings
 
     def values(self, window: Window) -> tuple[np.ndarray, np.ndarray]:

@@ -131,7 +131,7 @@ def test_clusters_are_those_of_plain_slic_whatever_the_blocks(seed, monkeypatch,
     source, values, valid = image(np.random.default_rng(seed))
     step = [4, 7, 10, 11][seed // 2 % 4]
     settings = SlicSettings(step, [25, 40, 2][seed % 3], bool(seed % 2), list(DISTANCES)[seed % 3])
-    with Image(source, settings, Runner()) as opened:
+    with Image(source, settings) as opened:
         found = clustering.cluster(opened, settings, tmp_path, Runner()).labels
     pieces = brute.flood_fill(found.read(found.whole)[0], diagonal=False)
     assert pieces == brute.flood_fill(plain_slic(values, valid, settings), diagonal=False)
