@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from .values import Entry, Gap, nearly_whole
 SMALL_PALETTE = 128
 WIDEST_RANGE = 2**16 - 1
 _SAMPLED_EVERY = 1009
+
+_Block = TypeVar("_Block", bound="Categorical")
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Categorical:
         """`convert` of every cell's entry."""
         return look_up(np.array([convert(entry) for entry in self.palette], dtype), self.codes)
 
-    def painted(self, mask: np.ndarray, entry: Entry) -> Categorical:
+    def painted(self: _Block, mask: np.ndarray, entry: Entry) -> _Block:
         """This block with `entry` wherever `mask` is true."""
         if not mask.any():
             return self

@@ -46,14 +46,14 @@ def read_class_table(path: str | os.PathLike[str]) -> ClassTable:
     >>> Raster("nlcd.tif", classes=read_class_table("nlcd_to_six_classes.csv"))
     """
     with _reading(path) as text:
-        rows = color_map_rows(text) or _delimited_rows(text, _HEADER_TESTS)
+        rows = color_map_rows(text) or delimited_rows(text, _HEADER_TESTS)
     return class_table_from_rows(rows, Path(path).name, os.fspath(path))
 
 
 def read_rows(path: str | os.PathLike[str], columns: int = 2) -> list[list[str]]:
     """The cells of any delimited file in which some row has at least this many `columns`."""
     with _reading(path) as text:
-        return _delimited_rows(text, [lambda row: len(row) >= columns])
+        return delimited_rows(text, [lambda row: len(row) >= columns])
 
 
 @contextmanager
@@ -75,7 +75,7 @@ def _reading(path: str | os.PathLike[str]) -> Iterator[str]:
         ) from error
 
 
-def _delimited_rows(text: str, tests: Sequence[Callable[[list[str]], bool]]) -> list[list[str]]:
+def delimited_rows(text: str, tests: Sequence[Callable[[list[str]], bool]]) -> list[list[str]]:
     """Split by the delimiter under which most rows pass the first test that any row passes."""
     splits = {delimiter: _cells(text, delimiter) for delimiter in DELIMITERS}
     delimiter = max(DELIMITERS, key=lambda d: [sum(map(test, splits[d])) for test in tests])

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _OPAQUE = (255, 32_767, 65_535)
 
 
-def data_bands(file: RasterFile, _: object = None) -> list[int]:
+def data_bands(file: RasterFile) -> list[int]:
     """The numbers of all bands but an alpha mask."""
     return [band for band in range(1, file.bands + 1) if band != file.alpha]
 

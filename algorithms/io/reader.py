@@ -99,11 +99,11 @@ class RasterFile:
         path = os.fspath(self.source.path)
         return None if self.is_scaled else read_attribute_table(band, path, self.source.name)
 
-    def nodata_as_read(self, number: int) -> float | None:
-        """A band's nodata value after its scale and offset, if it counts."""
+    def nodata_as_read(self, number: int) -> float:
+        """A band's nodata value after its scale and offset, or NaN if none counts."""
         band = self._dataset().GetRasterBand(number)
         nodata = band.GetNoDataValue() if self.source.uses_nodata_of(number) else None
-        return None if nodata is None else float(_scaled(np.array(nodata), *_scaling(band)))
+        return math.nan if nodata is None else float(_scaled(np.array(nodata), *_scaling(band)))
 
     def files(self) -> list[str]:
         """Every file that is read, such as the tiles of a mosaic."""

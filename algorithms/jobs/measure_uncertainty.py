@@ -3,48 +3,57 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ..align.frame import Frame
+from ..align.grid_choice import no_overlap
+from ..align.layers import open_layer
+from ..align.pair import Legends
 from ..align.target import Target
-from ..classes.scheme import check_class_count
+from ..classes.patterns import Range
+from ..classes.selection import ClassList, Selection, parse_classes
 from ..classes.styles import Ramp, Style, Swatch, complete_styles
-from ..classes.values import Class, combine_styles
+from ..classes.values import Class, ClassStyles, combine_styles
 from ..core import colors
-from ..core.counting import highest_plane, look_up, tally
 from ..core.errors import NothingToScore
-from ..core.grid import Window
 from ..core.language import tr
 from ..core.runner import Runner
 from ..core.table import Table, class_type
+from ..core.text import as_list_text
 from ..io.crs import Operations
 from ..io.paths import FilePath
 from ..io.polygon_source import Polygons
 from ..io.raster_source import Raster
+from ..io.reader import RasterFile
 from ..io.source import Source
+from ..meaning.fill_rules import USUAL_FILLS
+from ..meaning.meaning import Meaning, Reading, Recode
 from ..metrics.scores import ratio
 from ..metrics.surfaces import with_shares
 from ..output.outputs import Outputs
+from ..pipeline.block_pass import Reducer, Stack, Task
+from ..pipeline.checks import idle_rows
 from ..pipeline.provenance import provenance
+from ..pipeline.reducers import CrossTabulation, Painter
 from ..pipeline.result import Result
-from ..pipeline.thumbnail import Sampler
 from ..report.uncertainty import PICTURED, uncertainty_report
+from ..uncertainty.likeliest import (
+    LikeliestMap,
+    Pictures,
+    ScoreSums,
+    draw_classes,
+    draw_entropy,
+    draw_scores,
+)
 from ..uncertainty.probabilities import Probabilities
-from ..uncertainty.reference import Marking, ReferenceCheck
-from ..uncertainty.scores import Fit, entropy, quadratic_score
+from ..uncertainty.reference import BandPairing, band_scheme
+from ..uncertainty.scores import Fit
 
-
-class Found(NamedTuple):
-    """What a block adds. `by_class` has the cells and their scores, by most likely class."""
-
-    by_class: np.ndarray
-    marking: Marking | None
-    maps: dict[str, np.ndarray]
+_LINE = ("slope", "intercept", "r2")
 
 
 def measure_uncertainty(
@@ -52,8 +61,11 @@ def measure_uncertainty(
     *,
     reference: Source | None = None,
     area: Polygons | None = None,
+    bands: ClassList = "",
     classes: Sequence[Class] = (),
     certain: float | None = None,
+    nodata: ClassList = "",
+    legends: Legends = Legends.BY_NAME,
     operations: Operations | None = None,
     output: FilePath | None = None,
     output_entropy: FilePath | None = None,
@@ -62,73 +74,143 @@ def measure_uncertainty(
     title: str = "",
     runner: Runner = Runner(),
 ) -> Result:
-    """The mean quadratic score, the table "classes" and, with a reference, the table "bins".
+    """How unsure a classifier is, by the quadratic score 1 - Σp², and whether that foretells error.
 
-    `classes` lists the class of each band. `certain` is what 1 is stored as in a single band.
+    Parameters
+    ----------
+    probabilities : A band for each class, or one band for a class against the rest, on any scale.
+    reference : A map against which the most likely class is marked.
+    area : The study area. Only cells whose centre is inside count.
+    bands : Those that hold probabilities. Without it, all but any that their sums rule out.
+    classes : The class of each of those bands. Without it, the bands' names or numbers.
+    certain : What a probability of 1 is stored as in a single band.
+    nodata : Values that are empty. Beside a reference, only negative numbers and usual fills such
+        as 255 are so in the probabilities too.
+    legends : Whether the reference's classes find their bands by name or by code.
+    operations : PROJ pipelines by source and target CRS.
+    output, output_entropy, output_class : Where to write each cell's quadratic score, its entropy
+        and its most likely class.
+    report, title : Where to write the report, and its heading.
+    runner : Threads, progress and cancelling.
+
+    Returns
+    -------
+    Result : The mean quadratic score "mqs" and the table "classes". With a reference, also the
+        table "bins" of accuracy against the score, and their line's "slope", "intercept" and "r2".
+
+    Examples
+    --------
+    >>> measure_uncertainty(Raster("probabilities.tif"), output="doubt.tif").scores["mqs"]
     """
     rasters = {"output": output, "output_entropy": output_entropy, "output_class": output_class}
+    reading = Reading(nodata=as_list_text(nodata), by_code=legends == Legends.BY_CODE)
     with Outputs([probabilities, reference, area], runner, rasters, {"report": report}) as outputs:
-        bands = Probabilities(probabilities, classes, certain, runner.part(0, 0.1))
-        file = outputs.enter_context(bands.file)
-        frame = Frame.over(Target(file.grid, bands.name, operations or {}), area)
-        key = (
-            outputs.enter_context(closing(ReferenceCheck(reference, bands, frame)))
-            if reference
-            else None
+        file = outputs.enter_context(RasterFile(probabilities))
+        planes = Probabilities(
+            file,
+            runner.part(0, 0.1),
+            bands=as_list_text(bands),
+            classes=classes,
+            certain=certain,
+            nodata=_empty_ranges(reading.nodata, beside_reference=reference is not None),
+        )
+        frame = Frame.over(Target(file.grid, planes.name, operations or {}), area)
+        runner = replace(
+            runner.part(0.1, 1), block=file.block_for(1 + file.bands, runner, frame.grid)
         )
 
-        grid, codes = frame.grid, _stored_codes(bands.classes)
-        block, sampler = file.block_for(1 + file.bands, runner, grid), Sampler(grid)
-        storage = {
-            **dict.fromkeys(rasters, ("float32", np.nan)),
-            "output_class": (codes.dtype, codes[-1]),
-        }
-        writers = {
-            name: outputs.raster(name, grid, block, *storage[name])
-            for name in rasters
+        codes = _stored_codes(planes.classes)
+        tasks: dict[str, Task] = dict(
+            zip(rasters, (draw_scores, draw_entropy, partial(draw_classes, codes)))
+        )
+        fills = {**dict.fromkeys(rasters, np.float32("nan")), "output_class": codes[-1]}
+        sums = ScoreSums(len(planes.classes), by_presence=planes.is_single)
+        pictures = Pictures({name: tasks[name] for name in PICTURED if report}, fills)
+        drawing: list[Reducer] = [
+            Painter(outputs, name, tasks[name], fill.dtype, fill.item())
+            for name, fill in fills.items()
             if name in outputs
-        }
-        pictures = {name: sampler.blank(*storage[name][::-1]) for name in PICTURED if report}
-
-        by_class, marking = np.zeros((2, len(bands.classes))), None
-        task = partial(_judge, bands, frame, key, {*writers, *pictures})
-        for window, found in runner.part(0.1, 1).map(task, grid.window.blocks(*block)):
-            by_class += found.by_class
-            if key and found.marking:
-                marking = found.marking.plus(marking) if marking else found.marking
-                check_class_count(list(marking.found), key.layer.name)
-            for name, writer in writers.items():
-                writer.write(window, found.maps[name])
-            for name, picture in pictures.items():
-                sampler.paste(picture, window, sampler.sample(window, found.maps[name]))
+        ]
+        drawing += [pictures] if report else []
+        if reference:
+            result = _marked(planes, frame, reference, reading, sums, drawing, runner)
+        else:
+            scheme = band_scheme(planes, planes.classes)
+            alone = LikeliestMap(planes, frame.grid, scheme, planes.classes)
+            Stack(frame, [alone], Meaning((Recode(),)), alone.most_classes).run(
+                runner, sums, *drawing
+            )
+            result = _result(planes, sums, {})
 
         inputs = {"probabilities": probabilities, "reference": reference, "area": area}
-        given = provenance(frame, inputs, {"classes": bands.classes, "certain": bands.certain})
-        result = replace(_result(bands, by_class, key, marking), grid=grid, provenance=given)
-        outputs.text("report", lambda: uncertainty_report(result, pictures, grid, title))
+        settings = {
+            "bands": planes.bands,
+            "classes": planes.classes,
+            "certain": planes.certain,
+            "nodata": reading.nodata or None,
+            "legends": Legends(legends).name.lower(),
+        }
+        result = replace(result, grid=frame.grid, provenance=provenance(frame, inputs, settings))
+        outputs.text("report", lambda: uncertainty_report(result, pictures.maps, frame.grid, title))
         outputs.finish(result.styles)
     return result
 
 
-def _judge(
-    bands: Probabilities, frame: Frame, key: ReferenceCheck | None, drawn: set[str], window: Window
-) -> Found:
-    corner = bands.file.grid.around(*frame.grid.to_world(np.array([0.5]), np.array([0.5])))
-    shares, valid = bands.read(window.moved(corner))
-    if (outside := frame.outside(window)) is not None:
-        valid &= ~outside
-    count, scores = len(shares), quadratic_score(shares)
-    # Empty cells get the plane after the last.
-    best = np.maximum(highest_plane(shares), ~valid * np.uint16(count))
-    by_class = np.array([tally(best, count + 1, each) for each in (None, scores.astype(float))])
-    blank = look_up(np.array([np.nan, 0], np.float32), valid.view(np.uint8))
-    draw = {
-        "output": lambda: scores + blank,
-        "output_entropy": lambda: entropy(shares) + blank,
-        "output_class": lambda: look_up(_stored_codes(bands.classes), best),
+def _empty_ranges(nodata: str, beside_reference: bool) -> list[Range]:
+    """A class of the reference that is left out, such as 3, must not take 3% along."""
+    ranges = Selection(parse_classes(nodata, ())).ranges()
+    return [
+        span
+        for span in ranges
+        if not beside_reference or span.high < 0 or (span.low >= 255 and span.low in USUAL_FILLS)
+    ]
+
+
+def _marked(
+    bands: Probabilities,
+    frame: Frame,
+    reference: Source,
+    reading: Reading,
+    sums: ScoreSums,
+    drawing: Sequence[Reducer],
+    runner: Runner,
+) -> Result:
+    """The pass with a reference, whose counts also settle what its classes mean."""
+    layer = open_layer(reference, reading.nodata)
+    pairing, counting = BandPairing(layer.scheme, bands, reading), CrossTabulation()
+    likeliest = LikeliestMap(bands, frame.grid, pairing.schemes[1], pairing.entries)
+    maps = [layer.on(frame.target), likeliest]
+    with Stack(frame, maps, pairing.first_guess(), likeliest.most_classes) as stack:
+        if not maps[0].reaches_grid:
+            raise no_overlap(bands.name, layer.name)
+        stack.run(runner, counting, sums, *drawing)
+        _check_cells(bands, sums)
+        meaning, warnings = pairing.decide(counting.crosstabs[0])
+        if not meaning.reads_cells_as(stack.meaning):
+            replace(stack, meaning=meaning).run(runner.part(1, 1), sums)
+    if not sums.bins.any():
+        raise NothingToScore(
+            tr(
+                "“{reference}” has no class wherever “{layer}” has probabilities. Check its nodata "
+                "value and class table, and the study area.",
+                reference=layer.name,
+                layer=bands.name,
+            )
+        )
+    shared = {
+        cls: meaning.class_styles[paired]
+        for cls, paired in zip(bands.classes, map(meaning.recodes[1], pairing.entries))
+        if paired in meaning.class_styles and (bands.is_single or not meaning.is_reduced)
     }
-    marking = key.mark(window, best, scores, valid) if key else None
-    return Found(by_class[:, :count], marking, {name: draw[name]() for name in drawn})
+    result, fit = _result(bands, sums, shared), Fit.of(sums.bins)
+    bins = partial(Table.of, {"mqs": fit.mqs, "accuracy": fit.accuracy, "cells": fit.cells})
+    return replace(
+        result,
+        scores={**result.scores, **dict(zip(_LINE, fit.line))},
+        tables={**result.tables, "bins": bins},
+        warnings=[*result.warnings, *warnings, *idle_rows([layer.scheme])],
+        notes=[*result.notes, *layer.scheme.notes, *meaning.notes],
+    )
 
 
 def _stored_codes(classes: list[Any]) -> np.ndarray:
@@ -139,11 +221,8 @@ def _stored_codes(classes: list[Any]) -> np.ndarray:
     return np.array([*codes, np.iinfo(dtype).max], dtype)
 
 
-def _result(
-    bands: Probabilities, by_class: np.ndarray, key: ReferenceCheck | None, marking: Marking | None
-) -> Result:
-    cells, scores = by_class
-    if not cells.any():
+def _check_cells(bands: Probabilities, sums: ScoreSums) -> None:
+    if not sums.by_class.any():
         raise NothingToScore(
             tr(
                 "There is no cell to score: “{layer}” is empty or 0 throughout. Check its nodata "
@@ -151,16 +230,20 @@ def _result(
                 layer=bands.name,
             )
         )
-    class_styles = complete_styles(
-        bands.classes, combine_styles(key.class_styles if key else {}, bands.class_styles)
-    )
+
+
+def _result(bands: Probabilities, sums: ScoreSums, shared: ClassStyles) -> Result:
+    """All but the fitted line. `shared` has the styles that a reference lends to the classes."""
+    _check_cells(bands, sums)
+    cells, scores, checked, correct = sums.by_class
+    class_styles = complete_styles(bands.classes, combine_styles(shared, bands.class_styles))
     columns = {
         "class": (class_type(bands.classes), bands.classes),
         "label": (str, [style.label for style in class_styles.values()]),
         "cells": cells.astype(np.int64),
         "percent": 100 * cells / cells.sum(),
         "mqs": ratio(scores, cells),
-        "accuracy": ratio(*marking.by_class[::-1]) if marking else np.full(cells.size, np.nan),
+        "accuracy": ratio(correct, checked),
     }
     swatches = [
         Swatch(code, *style)
@@ -171,14 +254,17 @@ def _result(
         "output_entropy": Ramp(0, 1, colors.MAGNITUDE_RAMP),
         "output_class": with_shares(list(zip(swatches, cells))),
     }
-    tables, warnings = {"classes": partial(Table.of, columns)}, []
-    line: Sequence[float | None] = [None] * 3
-    if key and marking:
-        warnings = key.check_classes(marking)
-        fit = Fit.of(marking.bins)
-        line = fit.line
-        tables["bins"] = partial(
-            Table.of, {"mqs": fit.mqs, "accuracy": fit.accuracy, "cells": fit.cells}
-        )
-    found = {"mqs": scores.sum() / cells.sum(), **dict(zip(("slope", "intercept", "r2"), line))}
-    return Result(found, tables, styles, warnings, bands.notes())
+    warning = tr(
+        "“{layer}”: {count:,} cells hold more than certainty, which is {certain:g}, and are "
+        "left out.",
+        layer=bands.name,
+        count=sums.strays,
+        certain=bands.certain or 0,
+    )
+    return Result(
+        {"mqs": scores.sum() / cells.sum(), **dict.fromkeys(_LINE)},
+        {"classes": partial(Table.of, columns)},
+        styles,
+        [warning] if sums.strays else [],
+        [*bands.notes()],
+    )

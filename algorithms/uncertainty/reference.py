@@ -1,111 +1,165 @@
-"""A reference map, as the key against which the most likely classes are marked."""
+"""How the classes of a reference map pair with the bands of probabilities."""
 
 from __future__ import annotations
 
-from collections import Counter
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
 
-import numpy as np
-
-from ..align.frame import Frame
-from ..align.grid_choice import no_overlap
-from ..align.layers import open_layer
-from ..classes.values import ClassStyles, Entry, as_value, in_order, is_class, without_mark
-from ..core.counting import tally
-from ..core.errors import InvalidSetting
-from ..core.grid import Window
+from ..classes.scheme import ClassScheme, FeatureScheme, LayerKind
+from ..classes.values import (
+    Class,
+    ClassStyle,
+    Entry,
+    Text,
+    as_value,
+    in_order,
+    is_class,
+)
+from ..core.errors import AmbiguousPresence, Answer, Question, UndeclaredFill, UnrelatedLegends
 from ..core.language import tr
-from ..core.text import comma_list
-from ..io.source import Source
+from ..core.text import LISTED_IN_MESSAGES, comma_list
+from ..meaning.decision import decide, first_guess
+from ..meaning.fill_rules import ALL_CLASSES, USUAL_FILLS
+from ..meaning.meaning import Meaning, Reading
+from ..meaning.names import pair_by_name
+from ..metrics.crosstab import Crosstab
 from .probabilities import Probabilities
-from .scores import fine_bins
-
-_EMPTY, _WITHOUT_BAND = -1, -2
 
 
-class Marking(NamedTuple):
-    """Checked and correct cells by most likely class; the fine bins; the reference's classes."""
+def band_scheme(bands: Probabilities, entries: Sequence[Class]) -> ClassScheme:
+    """The bands as a layer with the class `entries[i]` for plane `i`."""
+    styles = dict(zip(entries, bands.class_styles.values()))
+    return FeatureScheme(bands.name, LayerKind.RASTER, styles, entries, empty="unknown")
 
-    by_class: np.ndarray
-    bins: np.ndarray
-    found: Counter[Entry]
 
-    def plus(self, other: Marking) -> Marking:
-        return Marking(
-            self.by_class + other.by_class, self.bins + other.bins, self.found + other.found
+class BandPairing:
+    """A reference and the bands, as the two sides of the decision on what classes mean.
+
+    `entries` has the class under which each plane takes part in it.
+    """
+
+    def __init__(self, reference: ClassScheme, bands: Probabilities, reading: Reading) -> None:
+        self._reference, self._bands, self._given = reference, bands, reading
+        self.entries: list[Any] = bands.classes
+        self.schemes = [reference, band_scheme(bands, self.entries)]
+        moved = pair_by_name(self.schemes, reading.by_code)[1]
+        if moved and bands.is_numbered and not bands.is_single:
+            # Names show that the bands' numbers are not the reference's codes.
+            self.entries = [_name_of(*each) for each in bands.class_styles.items()]
+            self.schemes[1] = band_scheme(bands, self.entries)
+        self._is_named = bands.is_single and (not bands.is_numbered or self._shares_name())
+        present = self.schemes[1].names.get(1, [1])[0] if bands.is_numbered else self.entries[-1]
+        # A class that has a band is never fill.
+        self._reading = replace(
+            reading,
+            present=str(present) if self._is_named else "",
+            nodata=f"{reading.nodata},{ALL_CLASSES}",
         )
 
+    def first_guess(self) -> Meaning:
+        return first_guess(self.schemes, self._reading)
 
-class ReferenceCheck:
-    def __init__(self, source: Source, bands: Probabilities, frame: Frame) -> None:
-        self.layer, self._bands = open_layer(source).on(frame.target), bands
-        if not self.layer.reaches_grid:
-            raise no_overlap(bands.name, self.layer.name)
-        self._plane_of = self._planes()
+    def decide(self, crosstab: Crosstab) -> tuple[Meaning, list[str]]:
+        """The meaning, and a warning if some of the reference's classes have no band."""
+        try:
+            meaning = decide(self.schemes, self._reading, [crosstab], {1: self.entries})
+        except UnrelatedLegends:
+            raise self._unpaired(*self._classes(self.first_guess(), crosstab)) from None
+        except AmbiguousPresence as error:  # Here, no class can be named as present.
+            error.answers = tuple(a for a in error.answers if "PRESENT" not in a.parameters)
+            raise
+        classes, strangers = self._classes(meaning, crosstab)
+        if not strangers or self._is_named:
+            return meaning, []
+        if not self._given.by_code:
+            self._check(meaning, classes, strangers)
+        return meaning, [f"{self._facts(classes)} {tr('The others count as errors.')} {_remedy()}"]
 
-    def close(self) -> None:
-        self.layer.close()
+    def _shares_name(self) -> bool:
+        names = self.schemes[1].names.get(1, ())
+        return not self._given.by_code and not self._reference.texts.isdisjoint(names)
 
-    @property
-    def class_styles(self) -> ClassStyles:
-        """The reference's labels and colours, for the bands' classes."""
-        known = (cls for cls in self.layer.scheme.class_styles if cls in self._plane_of)
-        return {
-            self._bands.classes[self._plane_of[cls]]: self.layer.scheme.class_styles[cls]
-            for cls in known
-        }
+    def _classes(self, meaning: Meaning, crosstab: Crosstab) -> tuple[list[Any], list[Any]]:
+        """The reference's classes where there are probabilities, and those without a band."""
+        own, of_band = meaning.recodes
+        counted: list[Entry] = [*crosstab.onto(crosstab.reference, self.entries).totals(0)]
+        classes = in_order(filter(is_class, map(own.named, counted)))
+        with_band = set(map(of_band, self.entries))
+        is_paired = {own.named(entry) for entry in counted if own(entry) in with_band}
+        return classes, [cls for cls in classes if cls not in is_paired]
 
-    def mark(
-        self, window: Window, best: np.ndarray, scores: np.ndarray, valid: np.ndarray
-    ) -> Marking:
-        block = self.layer.read(window)
-        true = block.each(self._plane, np.int16)
-        checked = valid & (true != _EMPTY)
-        guesses, correct = best[checked], (best == true)[checked]
-        found = Counter[Entry]()
-        for entry, cells in zip(block.palette, tally(block.codes[checked], len(block.palette))):
-            found[without_mark(entry)] += int(cells)
-        by_class = [
-            np.bincount(guesses, each, len(self._bands.classes)) for each in (None, correct)
+    def _check(self, meaning: Meaning, classes: list[Any], strangers: list[Any]) -> None:
+        bands, nodata = self._bands, self._given.nodata
+        from_zero = bands.is_numbered and 0 in strangers and len(bands.classes) not in classes
+        fills = [
+            cls for cls in strangers if cls in USUAL_FILLS and cls not in self._reference.names
         ]
-        return Marking(np.array(by_class), fine_bins(scores[checked], correct), +found)
+        if ALL_CLASSES in nodata.casefold():
+            fills = []
+        if from_zero or strangers == classes or (bands.is_single and not fills):
+            raise self._unpaired(classes, strangers)
+        if fills:
+            as_nodata, as_class = (_with(nodata, more) for more in (fills, [ALL_CLASSES]))
+            raise UndeclaredFill(
+                tr(
+                    "“{layer}” has {classes}, for which there is no band, and which may fill what "
+                    "is not mapped.",
+                    layer=self._reference.name,
+                    classes=comma_list(fills),
+                ),
+                "NODATA",
+                [
+                    Answer(tr("It means no data"), {"NODATA": as_nodata}),
+                    Answer(tr("It is a real class"), {"NODATA": as_class}),
+                ],
+                tr(
+                    "Under the advanced parameters, give {as_nodata} as the nodata values to leave "
+                    "it out, or {as_class} if it is a real class.",
+                    as_nodata=as_nodata,
+                    as_class=as_class,
+                ),
+            )
 
-    def check_classes(self, marking: Marking) -> list[str]:
-        """Refuse a reference whose classes are not the bands', and warn if only some are not."""
-        bands, classes = self._bands, in_order(filter(is_class, marking.found))
-        strangers = [cls for cls in classes if cls not in self._plane_of]
-        facts = tr(
+    def _unpaired(self, classes: list[Any], strangers: list[Any]) -> Question:
+        count = len(self._bands.bands)
+        orders = [classes] * (len(classes) == count)
+        if self._bands.is_single:
+            orders = [[cls] for cls in classes if cls != 0][:LISTED_IN_MESSAGES]
+        elif 0 in strangers and set(classes) < set(range(count)):
+            orders = [[*range(count)]]
+        answers = [
+            Answer(
+                tr("The bands are {classes}", classes=comma_list(o)), {"BAND_ORDER": _with("", o)}
+            )
+            for o in orders
+        ]
+        if 0 in strangers and strangers != classes:
+            answers.append(
+                Answer(tr("0 means no data"), {"NODATA": _with(self._given.nodata, [0])})
+            )
+        answers.append(Answer(tr("Take the codes as they are"), {"LEGENDS": 1}))
+        return UnrelatedLegends(self._facts(classes), "BAND_ORDER", answers, _remedy())
+
+    def _facts(self, classes: list[Any]) -> str:
+        return tr(
             "“{reference}” has the classes {classes} here, and the bands of “{layer}” stand for "
             "{bands}.",
-            reference=self.layer.name,
+            reference=self._reference.name,
             classes=comma_list(classes),
-            layer=bands.name,
-            bands=comma_list(bands.classes),
+            layer=self._bands.name,
+            bands=comma_list(self.entries),
         )
-        remedy = tr("List the class of each band, or give the reference a class table.")
-        counts_from_zero = (
-            bands.is_numbered and 0 in strangers and len(bands.classes) not in classes
-        )
-        if strangers == classes or counts_from_zero:
-            raise InvalidSetting(f"{facts} {remedy}")
-        return [f"{facts} {tr('The others count as errors.')} {remedy}"] if strangers else []
 
-    def _plane(self, entry: Entry) -> int:
-        return self._plane_of.get(without_mark(entry), _WITHOUT_BAND) if is_class(entry) else _EMPTY
 
-    def _planes(self) -> dict[Any, int]:
-        """The plane that each class of the reference stands for: by its code, or else its name."""
-        bands = self._bands
-        by_class = {cls: plane for plane, cls in enumerate(bands.classes)}
-        labels = {as_value(style.label): by_class[cls] for cls, style in bands.class_styles.items()}
-        by_name = {name: plane for name, plane in labels.items() if isinstance(name, str)}
-        named = {
-            cls: by_name[name]
-            for cls, names in self.layer.scheme.names.items()
-            for name in names
-            if name in by_name
-        }
-        # Bare band numbers say less than names do, and must not be mixed with them.
-        if named and bands.is_numbered and not bands.certain:
-            return {**by_name, **named}
-        return {**by_name, **named, **by_class}
+def _remedy() -> str:
+    return tr("List the class of each band, or give the reference a class table.")
+
+
+def _with(listed: str, more: Sequence[object]) -> str:
+    return ",".join(filter(None, [listed, *map(str, more)]))
+
+
+def _name_of(number: int, style: ClassStyle) -> Class:
+    name = as_value(style.label)
+    return name if isinstance(name, str) else Text(f"band {number}")

@@ -31,7 +31,7 @@ class MakeClassTable(Tool):
 
     def parameters(self) -> Iterator[declare.Parameter]:
         yield declare.map_layer("INPUT", tr("Map"))
-        yield declare.class_field("FIELD", tr("Class field of polygons"), "INPUT")
+        yield declare.class_field("FIELD", tr("Class field"), "INPUT")
         yield declare.band("BAND", tr("Band"), "INPUT")
         yield declare.table("OUTPUT", tr("Class table"))
 

@@ -35,9 +35,16 @@ class Uncertainty(Tool):
         yield declare.raster("INPUT", tr("Class probabilities"))
         yield declare.map_layer("REFERENCE", tr("Reference map"), optional=True)
         yield declare.class_field(
-            "REFERENCE_FIELD", tr("Class field of reference polygons"), "REFERENCE"
+            "REFERENCE_FIELD", tr("Class field of the reference"), "REFERENCE"
         )
         yield declare.area()
+        yield declare.advanced(
+            declare.text(
+                "BANDS",
+                tr("Bands of probabilities, such as 1-4"),
+                tr("Without it, all but a mask or a band of labels, which their sums reveal."),
+            )
+        )
         yield declare.advanced(
             declare.text(
                 "BAND_ORDER",
@@ -54,12 +61,14 @@ class Uncertainty(Tool):
                 tr("Value for certainty in a single band"),
                 None,
                 tr(
-                    "Without it, the first of 1, 100, 255, 1000, 10000 and 65535 that no cell "
-                    "exceeds."
+                    "Without it, the first of 1, 100, 255, 1000, 10000 and 65535 that suits "
+                    "the typical cell. Cells above it are left out."
                 ),
             )
         )
         yield from declare.reading_of("REFERENCE", tr("Reference"))
+        yield declare.nodata()
+        yield declare.legends()
         yield from declare.report()
         yield declare.raster_output("OUTPUT", tr("Quadratic score"))
         yield declare.raster_output("OUTPUT_ENTROPY", tr("Entropy"), on=False)
@@ -71,8 +80,11 @@ class Uncertainty(Tool):
             inputs.raster("INPUT"),
             reference=inputs.map("REFERENCE"),
             area=inputs.polygons("AREA"),
+            bands=inputs["BANDS"],
             classes=inputs["BAND_ORDER"].split(",") if inputs["BAND_ORDER"] else (),
             certain=inputs["CERTAIN"],
+            nodata=inputs["NODATA"],
+            legends=inputs["LEGENDS"],
             operations=inputs.operations,
             output=outputs["OUTPUT"],
             output_entropy=outputs["OUTPUT_ENTROPY"],

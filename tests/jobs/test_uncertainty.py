@@ -2,7 +2,13 @@ import numpy as np
 import pytest
 from osgeo import gdal
 
-from map_agreement.algorithms import MapAgreementError, Polygons, Raster, measure_uncertainty
+from map_agreement.algorithms import (
+    MapAgreementError,
+    Polygons,
+    Raster,
+    Runner,
+    measure_uncertainty,
+)
 from support.cases import random_runner
 from support.files import UTM, box, raster, read, wkb
 
@@ -118,3 +124,45 @@ def test_a_fourth_class_that_geotiff_calls_alpha_is_a_class():
 def test_nodata_of_255_does_not_look_like_an_alpha_band():
     stored = raster("p.tif", [[[share, 255, 255]] for share in (10, 10, 10, 70)], "uint8", 255)
     assert measure_uncertainty(Raster(stored)).scores["mqs"] == pytest.approx(0.48)
+
+
+@pytest.mark.parametrize("with_reference", [False, True])
+def test_blocks_and_processes_change_nothing(with_reference, importable, monkeypatch):
+    from distributed import Client, LocalCluster
+
+    monkeypatch.syspath_prepend(importable)
+    rng = np.random.default_rng(0)
+    stored = rng.dirichlet([0.6] * 3, (20, 20)).transpose(2, 0, 1).astype("float32")
+    corners = [wkb(box(2, 1, 7, 7)), wkb(box(14, 14, 19, 20))]
+    inputs = {
+        "probabilities": Raster(raster("p.tif", stored)),
+        "reference": Raster(raster("r.tif", rng.integers(1, 4, (20, 20))))
+        if with_reference
+        else None,
+        "area": Polygons.from_wkb(corners, crs=UTM),
+    }
+
+    def results(runner):
+        paths = {name: f"{name}.tif" for name in ("output", "output_entropy", "output_class")}
+        result = measure_uncertainty(**inputs, **paths, report="report.html", runner=runner)
+        return np.array([read(path) for path in paths.values()]), result.scores
+
+    maps, scores = results(Runner())
+    inside = np.concatenate(
+        [stored[:, 1:7, 2:7].reshape(3, -1), stored[:, 14:, 14:19].reshape(3, -1)], 1
+    )
+    assert scores["mqs"] == pytest.approx(1 - (inside**2).sum(axis=0).mean())
+    assert np.isfinite(maps[0]).sum() == (maps[2] != 255).sum() == 60
+    local = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "worker_dashboard_address": None,
+        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    }
+    with (
+        LocalCluster(n_workers=1, threads_per_worker=2, **local) as cluster,
+        Client(cluster) as client,
+    ):
+        shared_maps, shared_scores = results(Runner(client.get_executor(), block=(4, 4)))
+    assert shared_maps == pytest.approx(maps, nan_ok=True, abs=1e-6)
+    assert shared_scores == pytest.approx(scores)

@@ -92,6 +92,12 @@ def test_texts_that_look_like_one_number_are_distinct(run, output):
     assert run("matchscore", **maps, NODATA="01")["CELLS_PREDICTED"] == 5
 
 
+@pytest.mark.parametrize("swapped", [False, True])
+def test_a_text_pairs_with_its_own_spelling_where_only_one_layer_has_two(run, swapped):
+    codes = [["1", "01", "01", "2"], ["01", "01", "01", "2"]]
+    assert run("matchscore", **polygon_pair(*codes[:: -1 if swapped else 1]))["MATCH"] == 3 / 4
+
+
 def test_leading_zeros_that_tell_nothing_apart_leave_numbers(run):
     maps = {"REFERENCE": strips("r.gpkg", ["01", "02", "10"]), "REFERENCE_FIELD": "code"}
     maps["PREDICTED"] = raster("p.tif", [[1, 2, 10]])
