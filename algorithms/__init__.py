@@ -51,9 +51,11 @@ from .jobs.match_score import match_score
 from .jobs.measure_uncertainty import measure_uncertainty
 from .jobs.point_accuracy import point_accuracy
 from .jobs.pyramid_slice import pyramid_slice
+from .jobs.rank_maps import rank_maps
 from .jobs.status_map import status_map
 from .jobs.zone_scores import zone_scores
 from .pipeline.result import Result
+from .ranking.metric import RankMetric
 from .sampling.allocation import Allocation, Design, SampleSettings
 from .sampling.point_files import read_points
 from .segmentation.distances import SlicSettings
@@ -86,6 +88,7 @@ __all__ = [
     "PyramidSettings",
     "Question",
     "Range",
+    "RankMetric",
     "Raster",
     "Result",
     "Runner",
@@ -116,6 +119,7 @@ __all__ = [
     "measure_uncertainty",
     "point_accuracy",
     "pyramid_slice",
+    "rank_maps",
     "read_class_table",
     "read_points",
     "status_map",

@@ -30,6 +30,7 @@ from .output.outputs import files_read
 from .output.raster_writer import FORMATS, driver_for
 from .output.scratch import scratch_folder
 from .output.staging import Staging, also_an_input, files_behind, unwritable, used_twice
+from .ranking.standings import RANKING_SCORES
 from .sampling import sample_fields
 from .sampling.point_files import NoPositions, points_from_rows
 from .segmentation.distances import DISTANCES
@@ -47,6 +48,7 @@ __all__ = [
     "MATCH",
     "METRICS",
     "PRESENCE",
+    "RANKING_SCORES",
     "SCORES_AT_THRESHOLD",
     "Categories",
     "ClassStyle",

@@ -19,6 +19,7 @@ from .tools.matchlegends import MatchLegends
 from .tools.matchscore import MatchScore
 from .tools.pointaccuracy import PointAccuracy
 from .tools.pyramidslice import PyramidSlice
+from .tools.rankmaps import RankMaps
 from .tools.sampledesign import SampleDesign
 from .tools.statusmap import StatusMap
 from .tools.supercelldiagnostics import SupercellDiagnostics
@@ -34,6 +35,7 @@ TOOLS = (
     StatusMap,
     ConfusionSurface,
     PointAccuracy,
+    RankMaps,
     BestThreshold,
     FocalPyramid,
     PyramidSlice,

@@ -36,6 +36,16 @@ def choosing_measures() -> dict[str, Measure]:
             tr("Where all maps have a class, how often is it the same one?"),
             tr("the maps were ranked against a reference"),
         ),
+        "cells_common": Measure(
+            tr("Common cells"),
+            tr("The cells that all maps cover, and on which they are compared."),
+            tr("the reference is a sample"),
+        ),
+        "points_common": Measure(
+            tr("Common points"),
+            tr("The labelled points that all maps cover, and on which they are compared."),
+            tr("there is no sample"),
+        ),
         "auc": Measure(
             tr("Area under the ROC curve (AUC)"),
             tr(

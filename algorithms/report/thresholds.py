@@ -40,8 +40,8 @@ def threshold_summary(
         ),
         *filter(None, [result.provenance.get("extent_note")]),
         tr(
-            "The map finds {recall} of what is present in “{reference}”, and {precision} of what it "
-            "calls present really is.",
+            "The map finds {recall} of what is present in “{reference}”, and {precision} of what "
+            "it calls present really is.",
             reference=inputs["reference"]["name"],
             recall=percent(scores["recall"]),
             precision=percent(scores["precision"]),
