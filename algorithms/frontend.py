@@ -4,6 +4,7 @@ The plugin imports from here and from `algorithms` alone. Unlike the scripting A
 change from release to release.
 """
 
+from .classes.class_table_reader import read_rows
 from .classes.legends import discrete_ranges
 from .classes.styles import Legend, Marks, Patches, Ramp, Swatch
 from .classes.values import ClassStyle, as_value, field_values, in_order
@@ -22,6 +23,7 @@ from .io.gdal_calls import checked, watched
 from .io.paths import find_field, shareable, unreadable
 from .io.reader import class_fields
 from .io.source import Source
+from .io.vector_file import Batch, VectorFile, all_folders
 from .measures.agreement import BALANCED, COUNTS, MATCH
 from .measures.catalogue import measures
 from .measures.legends import ASSOCIATION
@@ -50,6 +52,7 @@ __all__ = [
     "PRESENCE",
     "RANKING_SCORES",
     "SCORES_AT_THRESHOLD",
+    "Batch",
     "Categories",
     "ClassStyle",
     "Form",
@@ -63,6 +66,8 @@ __all__ = [
     "Source",
     "Staging",
     "Swatch",
+    "VectorFile",
+    "all_folders",
     "also_an_input",
     "as_list_text",
     "as_value",
@@ -83,6 +88,7 @@ __all__ = [
     "not_a_map",
     "percent",
     "points_from_rows",
+    "read_rows",
     "sample_fields",
     "scratch_folder",
     "shareable",

@@ -15,6 +15,7 @@ from ..io.blocks import fitting_block
 from ..io.polygon_source import Polygons
 from ..io.raster_source import Raster
 from ..io.source import Source
+from ..reproject.globe import Globe
 from .cell_areas import CellAreas
 from .grid_choice import cut_to_area
 from .maps import Map
@@ -29,6 +30,7 @@ class Frame:
         self, target: Target, area: Polygons | None = None, exclude: Source | None = None
     ) -> None:
         self.target, self.grid = target, target.grid
+        self.globe = Globe(self.grid)
         self._area = area and target.place(area)
         self._excluded_cells = (
             MaskLayer(exclude).on(target) if isinstance(exclude, Raster) else None
@@ -42,11 +44,15 @@ class Frame:
 
     @cached_property
     def areas(self) -> CellAreas:
-        return CellAreas(self.grid)
+        return CellAreas(self.grid, self.globe)
 
     def outside(self, window: Window) -> np.ndarray | None:
-        """The cells beyond the study area; `None` if there is no such area."""
-        return self._area.uncovered(window) if self._area else None
+        """The cells beyond the study area or the globe; `None` if the grid has no such cells."""
+        beyond = self.globe.beyond(window)
+        if not self._area:
+            return beyond
+        uncovered = self._area.uncovered(window)
+        return uncovered if beyond is None else uncovered | beyond
 
     def read(self, window: Window, maps: Sequence[Map]) -> list[Categorical]:
         """A block of each map. The first also shows which cells are outside or excluded."""

@@ -2,64 +2,77 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import reduce
 from typing import cast
 
-import numpy as np
-
+from ..classes.values import is_class
 from ..core.errors import LimitExceeded, MapAgreementError, NoOverlap, NothingToScore
-from ..core.grid import SNAP, Grid
+from ..core.grid import Grid
 from ..core.language import tr
-from ..io.crs import describe
+from ..geometry.rings import Bounds
 from ..io.polygon_source import Polygons
-from .grid_polygons import at_every_turn
+from ..meaning.empty_rules import has_open_gaps
+from ..reproject.charts import bounds_of
+from ..reproject.extents import NOWHERE, common, once_around, snapped
+from .cell_size import derived_cell_size
 from .maps import FINER, Layer
-from .pair import GridChoice, MapSettings
-from .polygon_map import check_has_polygons, polygon_extent
-from .target import Target
+from .pair import Extent, GridChoice, MapSettings
+from .target import Target, rings_of
 
 MOST_CELLS = 10**12
 LONGEST_SIDE = 2**31 - 2
-# For two polygon maps: cells across the whole extent and across a typical polygon, within a budget.
-CELLS_ACROSS_MAP = 2000
-CELLS_ACROSS_POLYGON = 20
-MOST_DERIVED_CELLS = 10**8
-_UNIT = (0.0, 1.0, 0.0, 0.0, 0.0, -1.0)
+# Maps whose bounds cover less of the reference than this are compared where they overlap it.
+SMALLEST_SHARE = 0.1
+_RULER_CELLS = 1000
 
 
-def choose_grid(layers: Sequence[Layer], settings: MapSettings, unbounded: bool = False) -> Target:
+def choose_grid(
+    layers: Sequence[Layer], settings: MapSettings, gaps_may_count: bool = False
+) -> Target:
     """The grid for one or more layers, of which the first is the reference.
 
-    It lies over the reference. If that is `unbounded`, as polygons are whose gaps may be a class,
-    it lies over the study area or else over all the layers.
+    It lies over the reference or over the overlap, cut to the study area. If the reference
+    `is_unbounded`, it lies over the study area or else over all the layers.
     """
-    reference, lattice = layers[0], _lattice(layers, settings)
-    if not unbounded:
-        return cut_to_area(lattice.cut(reference.extent_on(lattice)), reference.name, settings.area)
-    if settings.area:
-        return sized(lattice.cut(polygon_extent(settings.area, lattice)), settings.area.name)
-    union = first = reference.extent_on(lattice)
-    for layer in layers[1:]:
-        extent = layer.extent_on(lattice)
-        if not first.grown(1).intersection(extent).cells:
-            raise no_overlap(reference.name, layer.name)
-        union = union.union(extent)
-    if turn := describe(lattice.grid.crs).turn:  # No place may be counted twice.
-        around_the_world = math.ceil(turn / lattice.grid.cell_size[0] - SNAP)
-        union = union._replace(width=min(union.width, around_the_world))
-    return sized(lattice.cut(union), lattice.owner)
+    lattice, area = _lattice(layers, settings), settings.area
+    unbounded = [is_unbounded(layer, gaps_may_count) for layer in layers]
+    shared = _to_overlap(layers, unbounded, lattice, settings)
+    needs_size = not (settings.cell_size or any(layer.grid for layer in layers))
+    needed = layers if shared or unbounded[0] or needs_size else layers[:1]
+    boxes = {layer: _bounds(layer, lattice) for layer in needed}
+    if shared:
+        box = _overlap({layer: boxes[layer] for layer in shared}, lattice.grid)
+    elif unbounded[0] and not area:
+        box = _union(boxes, lattice.grid)
+    else:
+        box = boxes[layers[0]]
+    if area:
+        limit = lattice.bounds_of(area.name, area)
+        box = limit if unbounded[0] and not shared else common(box, limit, lattice.grid)
+    if box == NOWHERE or (area and not unbounded[0] and not needs_size and not snapped(box).cells):
+        raise no_overlap(layers[0].name, (area or layers[-1]).name)
+    if needs_size:
+        polygons = [cast(Polygons, layer.source) for layer in layers]
+        size = derived_cell_size(polygons, list(boxes.values()), box, lattice)
+        corners = lattice.grid.to_world(*box.mesh(2))
+        lattice = _lattice(layers, replace(settings, cell_size=size))
+        box = once_around(Bounds.around(*lattice.grid.to_cell(*corners)), lattice.grid)
+    return sized(replace(lattice.cut(snapped(box)), is_overlap=bool(shared)), lattice.owner)
+
+
+def is_unbounded(layer: Layer, gaps_may_count: bool) -> bool:
+    """Polygons whose gaps are a class say something about every place."""
+    may_count = gaps_may_count and has_open_gaps(layer.scheme)
+    return not layer.grid and (is_class(layer.scheme.empty) or may_count)
 
 
 def cut_to_area(target: Target, layer: str, area: Polygons | None) -> Target:
     """A grid that lies over `layer`, cut to the study area's bounds."""
     if area:
-        check_has_polygons(area)
         grid = target.grid
-        rings = at_every_turn(target.rings_of(area), grid)
-        if not rings.x.size:
-            raise no_overlap(layer, area.name)
-        part = grid.around(rings.x, rings.y).intersection(grid.window)
+        part = snapped(common(bounds_of(grid.window), target.bounds_of(area.name, area), grid))
         if not part.cells:
             raise no_overlap(layer, area.name)
         target = target.cut(part)
@@ -102,19 +115,79 @@ def no_overlap(first: str, second: str) -> MapAgreementError:
     )
 
 
+def _bounds(layer: Layer, lattice: Target) -> Bounds:
+    return lattice.bounds_of(layer.name, layer.grid or cast(Polygons, layer.source))
+
+
+def _to_overlap(
+    layers: Sequence[Layer], unbounded: Sequence[bool], lattice: Target, settings: MapSettings
+) -> Sequence[Layer]:
+    """The layers on whose overlap the grid lies; none if it lies over the reference."""
+    if settings.extent != Extent.AUTOMATIC or settings.area or len(layers) == 1:
+        return layers if settings.extent == Extent.OVERLAP and layers[1:] else []
+    # Cutting to the bounds of a flood's outline, say, would hide all that it misses.
+    others = [layer for layer, endless in zip(layers[1:], unbounded[1:]) if not endless]
+    if not others:
+        return []
+    reference, ruler = layers[0], _ruler(layers[0], settings)
+    share = _share(bounds_of(ruler.grid.window), others, ruler)
+    is_small = 0 < share < SMALLEST_SHARE
+    if share >= SMALLEST_SHARE and reference.crs != lattice.grid.crs:
+        # A polar CRS, for one, stretches the far side of the world beyond any size.
+        is_small = _share(_bounds(reference, lattice), others, lattice) < SMALLEST_SHARE**2
+    if not is_small:
+        return []
+    return others if unbounded[0] else [reference, *others]
+
+
+def _share(whole: Bounds, layers: Sequence[Layer], on: Target) -> float:
+    """How much of a box lies within the bounds of all the layers."""
+    part = reduce(lambda box, layer: common(box, _bounds(layer, on), on.grid), layers, whole)
+    return part.width * part.height / (whole.width * whole.height or 1)
+
+
+def _ruler(layer: Layer, settings: MapSettings) -> Target:
+    """A grid over the layer in its own CRS, on which shares of it are measured."""
+    if layer.grid:
+        return Target(layer.grid, layer.name, settings.operations)
+    box = rings_of(cast(Polygons, layer.source)).bounds
+    across, down = (max(side, 1e-9) / _RULER_CELLS for side in (box.width, box.height))
+    grid = Grid((box.x_min, across, 0, box.y_max, 0, -down), _RULER_CELLS, _RULER_CELLS, layer.crs)
+    return Target(grid, layer.name, settings.operations)
+
+
+def _overlap(boxes: dict[Layer, Bounds], lattice: Grid) -> Bounds:
+    # From the narrowest, which stays in one piece even across the antimeridian.
+    first, *others = sorted(boxes, key=lambda layer: boxes[layer].width)
+    box = boxes[first]
+    for layer in others:
+        box = common(box, boxes[layer], lattice)
+        if box == NOWHERE:
+            raise no_overlap(layer.name, first.name)
+    return box
+
+
+def _union(boxes: dict[Layer, Bounds], lattice: Grid) -> Bounds:
+    (reference, first), *others = boxes.items()
+    reach = max(first.width, first.height) / 1000  # Outlines that only touch may be compared.
+    for layer, box in others:
+        if common(first.grown(reach, reach), box, lattice) == NOWHERE:
+            raise no_overlap(reference.name, layer.name)
+    return once_around(reduce(Bounds.union, boxes.values()), lattice)
+
+
 def _lattice(layers: Sequence[Layer], settings: MapSettings) -> Target:
     """The cells and CRS to use, over no extent in particular."""
     owner = _lattice_owner(layers, settings)
-    lattice = Target(owner.grid or Grid(_UNIT, 1, 1, owner.crs), owner.name, settings.operations)
-    if not owner.grid:
-        polygons = [cast(Polygons, layer.source) for layer in layers]
-        size = settings.cell_size or _derived_cell_size(polygons, lattice)
-        corner = cast(Polygons, owner.source).rings.x[:1].sum() // size * size
-        return lattice.with_grid(Grid((corner, size, 0.0, 0.0, 0.0, -size), 1, 1, owner.crs))
-    if settings.cell_size:
-        factors = (settings.cell_size / side for side in owner.grid.cell_size)
-        return lattice.with_grid(owner.grid.scaled(*factors))
-    return lattice
+    grid = owner.grid
+    if not grid:
+        # Longitudes are counted from near the first polygon, so that Fiji stays in one piece.
+        size, first = settings.cell_size or 1.0, next(iter(rings_of(cast(Polygons, owner.source))))
+        x, y = (float(values[0] // size * size) for values in (first.rings.x, first.rings.y))
+        grid = Grid((x, size, 0.0, y, 0.0, -size), 1, 1, owner.crs)
+    elif settings.cell_size:
+        grid = grid.scaled(*(settings.cell_size / side for side in grid.cell_size))
+    return Target(grid, owner.name, settings.operations)
 
 
 def _lattice_owner(layers: Sequence[Layer], settings: MapSettings) -> Layer:
@@ -140,20 +213,3 @@ def _lattice_owner(layers: Sequence[Layer], settings: MapSettings) -> Layer:
     is_finer = settings.grid == GridChoice.FINER and densities[finest] > FINER
     wanted = is_finer or settings.grid == GridChoice.PREDICTED
     return finest if wanted or not reference.grid else reference
-
-
-def _derived_cell_size(layers: Sequence[Polygons], lattice: Target) -> float:
-    """A round size, small against both the whole map and a typical polygon."""
-    sides, typical = [], []
-    for polygons in layers:
-        check_has_polygons(polygons)
-        rings = lattice.rings_of(polygons)
-        width, height = (
-            rings.each(np.maximum, v) - rings.each(np.minimum, v) for v in (rings.x, rings.y)
-        )
-        sides.append(math.sqrt(np.ptp(rings.x) * np.ptp(rings.y)))
-        typical.append(float(np.median(np.sqrt(width * height))))
-    size = min(min(sides) / CELLS_ACROSS_MAP, min(typical) / CELLS_ACROSS_POLYGON)
-    size = max(size, max(sides) / math.sqrt(MOST_DERIVED_CELLS)) or 1.0
-    power = 10.0 ** math.floor(math.log10(size))
-    return next(step * power for step in (1, 2, 5, 10) if step * power >= size)

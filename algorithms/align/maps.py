@@ -30,10 +30,6 @@ class Layer(ABC):
         return self.scheme.name
 
     @abstractmethod
-    def extent_on(self, lattice: Target) -> Window:
-        """The window of the lattice that holds the layer, snapped outward."""
-
-    @abstractmethod
     def on(self, target: Target, majority: bool = False) -> Map:
         """The layer on a grid. With `majority`, a cell takes a finer raster's commonest class."""
 
@@ -59,9 +55,9 @@ class Map(ABC):
     def read(self, window: Window) -> Categorical:
         """The classes of a window of the target grid."""
 
-    def features_near(self, window: Window) -> np.ndarray:
-        """The numbers of the features whose bounds reach into the window."""
-        return np.zeros(0, np.int64)
+    def count_features(self, wanted: np.ndarray) -> int:
+        """How many of the features for which `wanted` is true lie on the grid."""
+        return 0
 
     def close(self) -> None:  # noqa: B027 - not every map holds a file
         """Let go of any open file."""

@@ -7,14 +7,11 @@ import numpy as np
 from ..classes.categorical import Categorical
 from ..classes.scheme import FeatureScheme, LayerKind
 from ..classes.values import Entry
-from ..core.errors import NothingToScore
 from ..core.grid import Window
-from ..core.language import tr
 from ..io.crs import Projection, as_wkt
 from ..io.polygon_source import Polygons
-from .grid_polygons import vertices_near
+from ..reproject.own_crs import PolygonLookup
 from .maps import Layer, Map
-from .own_crs import PolygonLookup
 from .target import Target
 
 
@@ -31,15 +28,13 @@ class PolygonLayer(Layer):
             source.name,
             LayerKind.POLYGONS if has_field or source.classes else LayerKind.OUTLINES,
             source.class_styles,
-            source.values or (1,) * source.count,
+            source.values or (1,),
+            index=source.value_index,
             fields=source.fields,
             table=source.classes,
             empty=0 if source.empty is None and not has_field else source.empty,
             nodata=nodata,
         )
-
-    def extent_on(self, lattice: Target) -> Window:
-        return polygon_extent(self.source, lattice)
 
     def on(self, target: Target, majority: bool = False) -> PolygonMap:
         return PolygonMap(self, target)
@@ -57,10 +52,9 @@ class PolygonMap(Map):
     scheme: FeatureScheme
 
     def __init__(self, layer: PolygonLayer, target: Target) -> None:
-        check_has_polygons(layer.source)
         self.scheme, self.feature_count = layer.scheme, layer.source.count
         self._polygons = target.place(layer.source)
-        self.reaches_grid = bool(self.features_near(target.grid.window).size)
+        self.reaches_grid = bool(self._polygons.reach.cells)
 
     def read(self, window: Window) -> Categorical:
         overlay, scheme = self._polygons.overlay(window), self.scheme
@@ -72,21 +66,5 @@ class PolygonMap(Map):
         palette = (*scheme.entries, scheme.empty)
         return Categorical(overlay.paint(codes, window.shape), palette, (overlay.claimants, rivals))
 
-    def features_near(self, window: Window) -> np.ndarray:
-        return self._polygons.features_near(window)
-
-
-def polygon_extent(polygons: Polygons, lattice: Target) -> Window:
-    """The window of the lattice that holds the polygons, snapped outward."""
-    check_has_polygons(polygons)
-    return lattice.grid.around(*vertices_near(lattice.rings_of(polygons), lattice.grid))
-
-
-def check_has_polygons(polygons: Polygons) -> None:
-    if not polygons.rings.x.size:
-        raise NothingToScore(
-            tr(
-                "“{layer}” has no polygons. Check its filter and its selection.",
-                layer=polygons.name,
-            )
-        )
+    def count_features(self, wanted: np.ndarray) -> int:
+        return self._polygons.count_on_grid(wanted)

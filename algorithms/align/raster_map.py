@@ -8,9 +8,8 @@ from ..classes.categorical import Categorical, encode, not_whole, rounded
 from ..classes.values import Gap
 from ..core.counting import narrowest
 from ..core.errors import UnsuitableInput
-from ..core.grid import Grid, Window, mesh
+from ..core.grid import Grid, Window
 from ..core.language import tr
-from ..io.crs import describe, near_longitude
 from ..io.raster_scheme import raster_scheme
 from ..io.raster_source import Raster
 from ..io.reader import RasterFile
@@ -41,20 +40,6 @@ class RasterLayer(Layer):
         self.scheme = raster_scheme(self.file, nodata)
         if ranges := self.scheme.empty_ranges():
             self.file.source = source.with_nodata(ranges)
-
-    def extent_on(self, lattice: Target) -> Window:
-        grid, project = self.grid, lattice.projection_from(self.name, self.crs)
-        x, y = project(*grid.to_world(*mesh(grid.window, 2 if project.is_identity else 129)))
-        x, y = x[~np.isnan(x)], y[~np.isnan(x)]
-        if not x.size:
-            raise project.failure()
-        if turn := describe(lattice.grid.crs).turn:
-            if not describe(grid.crs).turn:
-                x = near_longitude(x, x[x.size // 2], turn)
-            middle = np.array((x.min() + x.max()) / 2)
-            wanted, _ = lattice.grid.to_world(lattice.grid.width / 2, 0)
-            x = x + near_longitude(middle, wanted, turn) - middle
-        return lattice.grid.around(x, y)
 
     def on(self, target: Target, majority: bool = False) -> RasterMap:
         return RasterMap(self, target, majority)

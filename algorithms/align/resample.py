@@ -88,6 +88,8 @@ def _votes(
     block: Categorical, warp: Warp, part: Window, window: Window
 ) -> tuple[tuple[Entry, ...], np.ndarray, np.ndarray, np.ndarray]:
     """The palette of a source block, and how many of its cells vote for a code in each cell."""
+    if (beyond := warp.source_globe.beyond(part)) is not None:
+        block = block.painted(beyond, Gap.OUTSIDE)
     size, frame = len(block.palette), window.grown(1)
     tallies = []
     for strip in _strips(part):

@@ -7,13 +7,14 @@ and values are only ever copied. GDAL's warper promises neither.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from ..core.grid import SNAP, Grid, Window, mesh
-from ..io.crs import Projection, describe, near_longitude
+from ..io.crs import Projection, near_longitude, period
+from ..reproject.globe import Globe
 
 # A centre this close to an edge, in cells, is on it, and goes to the higher row or column.
 TIE = 1e-6
@@ -25,23 +26,19 @@ SURVEY_POINTS = 17
 
 @dataclass(frozen=True)
 class Warp:
+    """From the cells of `grid` to those of `source`. `project` leads from CRS to CRS."""
+
     grid: Grid
     source: Grid
     project: Projection
 
-    @classmethod
-    def between(cls, grid: Grid, source: Grid, project: Projection) -> Warp:
-        """Also notices two spellings of one CRS, which then need no transform."""
-        if not project.is_identity:
-            x, y = grid.to_world(*mesh(grid.window, 5))
-            moved_x, moved_y = project(x, y)
-            if np.hypot(moved_x - x, moved_y - y).max() < TIE * min(source.cell_size):
-                project = replace(project, target=project.source, operation="")
-        return cls(grid, source, project)
-
     @cached_property
     def inverse(self) -> Warp:
         return Warp(self.source, self.grid, self.project.inverse)
+
+    @cached_property
+    def source_globe(self) -> Globe:
+        return Globe(self.source)
 
     @property
     def is_separable(self) -> bool:
@@ -180,7 +177,7 @@ class Warp:
 def place(grid: Grid, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Fractional columns and rows of points in the grid's CRS, however it counts longitude."""
     middle, _ = grid.to_world(grid.width / 2 - TIE, grid.height / 2)
-    return grid.to_cell(near_longitude(x, middle, describe(grid.crs).turn), y)
+    return grid.to_cell(near_longitude(x, middle, period(grid.crs)), y)
 
 
 def cell_index(places: np.ndarray, size: int) -> np.ndarray:

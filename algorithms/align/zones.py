@@ -21,7 +21,6 @@ from ..io.polygonize import Piece, join, trace
 from ..io.raster_source import Raster
 from ..io.source import Source
 from .grid_choice import no_overlap
-from .polygon_map import check_has_polygons
 from .raster_map import RasterLayer
 from .target import Target
 
@@ -30,11 +29,10 @@ class PolygonZones:
     """A zone for each feature, numbered from 0. Zones may overlap."""
 
     def __init__(self, source: Polygons, target: Target) -> None:
-        check_has_polygons(source)
         self._count, self._shapes = source.count, target.place(source)
 
     def spans(self, window: Window) -> Spans:
-        return self._shapes.rasterizer.spans(window).merged(window.cells)
+        return self._shapes.spans(window).merged(window.cells)
 
     def labels(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
         """Each cell's index, or -1, into the ids that come with it. The later feature wins."""

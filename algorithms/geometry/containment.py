@@ -29,7 +29,7 @@ def containing(index: RingIndex, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarr
 
 def _in_band(index: RingIndex, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For points in order of `y`: pairs of a point and a ring of a polygon that holds it."""
-    box, size = Bounds(x, y, x, y).total(), x.size
+    box, size = Bounds.around(x, y), x.size
     rings = index.near(box)
     bounds, by_x = index.bounds.chosen(rings), np.argsort(x)
     rank, ring = unroll(*np.searchsorted(x[by_x], [bounds.x_min, bounds.x_max]))
@@ -37,11 +37,15 @@ def _in_band(index: RingIndex, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray
     within = (y[point] > bounds.y_min[ring]) & (y[point] <= bounds.y_max[ring])
     point, ring = point[within], rings[ring[within]]
     rings = distinct(ring)
+    if not rings.size:
+        return point, ring
     # Sorted by ring and then by y, the points level with an edge follow each other.
     pairs = np.sort(np.searchsorted(rings, ring).astype(np.int64) * size + point)
     ring, point = np.divmod(pairs, size)
 
-    x1, y1, x2, y2, owner = index.edges(rings, box)
+    near = index.outlines(rings, box)
+    x1, y1, x2, y2 = near.x, near.y, near.following(near.x), near.following(near.y)
+    owner = np.repeat(np.arange(rings.size), np.diff(near.offsets))
     ends = np.searchsorted(y, [np.minimum(y1, y2), np.maximum(y1, y2)], "right")
     level = np.flatnonzero(ends[1] > ends[0])
     pair, edge = unroll(*np.searchsorted(pairs, owner[level] * np.int64(size) + ends[:, level]))

@@ -2,30 +2,17 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
-from ..core.counting import unroll
+from ..core.counting import run_heads, unroll
 from .rings import Bounds, Rings
 
 # Long rings are cut into chains of this many edges, each with bounds of its own.
 CHAIN_EDGES = 64
-_BOXES_AT_A_TIME = 256
-
-
-class Edges(NamedTuple):
-    """Edge `i` runs from `x1[i], y1[i]` to `x2[i], y2[i]`, in the ring `rings[i]`."""
-
-    x1: np.ndarray
-    y1: np.ndarray
-    x2: np.ndarray
-    y2: np.ndarray
-    rings: np.ndarray
 
 
 class RingIndex:
-    """Finds the rings and edges near a box. `bounds` has each ring's."""
+    """Finds the rings and edges near a box. `bounds` has a box for each ring."""
 
     def __init__(self, rings: Rings) -> None:
         self.rings, offsets = rings, rings.offsets
@@ -46,58 +33,40 @@ class RingIndex:
             own = Bounds(rings.x, rings.y, rings.x, rings.y).grouped(self._starts[:-1])
             self._chains = own.union(Bounds(x, y, x, y))
             self.bounds = self._chains.grouped(self._first_chains[:-1])
-        self._by_y = np.argsort(self.bounds.y_min)
-        self._y_mins = self.bounds.y_min[self._by_y]
-        self._reach = np.maximum.accumulate(self.bounds.y_max[self._by_y])
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory it takes, with its rings."""
+        return 16 * self.rings.x.size + 64 * self._ends.size
 
     def near(self, box: Bounds) -> np.ndarray:
         """The rings whose bounds meet the box, ascending."""
-        first = np.searchsorted(self._reach, box.y_min)
-        band = self._by_y[first : np.searchsorted(self._y_mins, box.y_max, "right")]
-        return np.sort(band[self.bounds.chosen(band).meets(box)])
+        return np.flatnonzero(self.bounds.meets(box))
 
-    def edges(self, rings: np.ndarray, box: Bounds) -> Edges:
-        """Edges that enclose the same part of the box as these rings do.
-
-        Chains above and below it are left out, and those beside it are cut short to one edge.
-        Rings are counted by their place in `rings`.
-        """
-        chains, owners = unroll(self._first_chains[rings], self._first_chains[rings + 1])
-        stops = self._starts[chains + 1]
-        if chains.size > rings.size:
-            bounds = self._chains.chosen(chains)
-            stops = np.where(bounds.meets(box), stops, self._starts[chains] + 1)
-            level = (bounds.y_max >= box.y_min) & (bounds.y_min <= box.y_max)
-            chains, owners, stops = chains[level], owners[level], stops[level]
-        return self._edges(chains, stops, owners)
-
-    def crossed(self, boxes: Bounds) -> np.ndarray:
-        """Which boxes an edge passes through. Boxes that follow each other should lie close."""
-        crossed = np.zeros(boxes.x_min.size, bool)
-        for start in range(0, crossed.size, _BOXES_AT_A_TIME):
-            some = boxes.chosen(np.s_[start : start + _BOXES_AT_A_TIME])
-            whole = some.total()
-            rings = self.near(whole)
-            chains, _ = unroll(self._first_chains[rings], self._first_chains[rings + 1])
-            chains = chains[self._chains.chosen(chains).meets(whole)]
-            box, chain = np.nonzero(some.chosen(np.s_[:, None]).meets(self._chains.chosen(chains)))
-            *ends, box = self._edges(chains[chain], self._starts[chains[chain] + 1], box)
-            crossed[start + box[_passes_through(some.chosen(box), *ends)]] = True
-        return crossed
-
-    def _edges(self, chains: np.ndarray, stops: np.ndarray, owners: np.ndarray) -> Edges:
-        starts, x, y = self._starts[chains], self.rings.x, self.rings.y
-        vertices, chain = unroll(starts, stops)
-        following = vertices + 1
-        following[np.cumsum(stops - starts) - 1] = self._ends[chains]
-        return Edges(x[vertices], y[vertices], x[following], y[following], owners[chain])
+    def outlines(self, chosen: np.ndarray, box: Bounds) -> Rings:
+        """The chosen rings, the same within the box, but with their detours beyond it cut short."""
+        rings = self.rings
+        if self._chains is self.bounds and chosen.size == rings.features.size:
+            return rings
+        chains, owners = unroll(self._first_chains[chosen], self._first_chains[chosen + 1])
+        starts, stops = self._starts[chains], self._starts[chains + 1]
+        if chains.size > chosen.size:
+            # Chains that follow each other on one side of the box become one edge.
+            x_min, y_min, x_max, y_max = self._chains.chosen(chains)
+            beyond = [y_max < box.y_min, y_min > box.y_max, x_max < box.x_min, x_min > box.x_max]
+            side = np.select(beyond, [1, 2, 3, 4])
+            kept = np.flatnonzero((side == 0) | run_heads(side) | run_heads(owners))
+            starts, stops, owners = starts[kept], stops[kept], owners[kept]
+            stops = np.where(side[kept] == 0, stops, starts + 1)
+        vertices = ranges(starts, stops)
+        offsets = np.append(0, np.cumsum(stops - starts))[np.append(run_heads(owners), True)]
+        x, y = rings.x.take(vertices, mode="wrap"), rings.y.take(vertices, mode="wrap")
+        return Rings(x, y, offsets, rings.parts[chosen], rings.features[chosen])
 
 
-def _passes_through(
-    box: Bounds, x1: np.ndarray, y1: np.ndarray, x2: np.ndarray, y2: np.ndarray
-) -> np.ndarray:
-    """An edge misses a box if their bounds are apart, or all corners are on one side of it."""
-    run, rise = x2 - x1, y2 - y1
-    side = run * (box.y_min + box.y_max - 2 * y1) - rise * (box.x_min + box.x_max - 2 * x1)
-    reach = np.abs(run) * (box.y_max - box.y_min) + np.abs(rise) * (box.x_max - box.x_min)
-    return (np.abs(side) <= reach) & box.meets(Bounds(x1, y1, x1, y1).union(Bounds(x2, y2, x2, y2)))
+def ranges(starts: np.ndarray, stops: np.ndarray, step: int = 1) -> np.ndarray:
+    """Every number of every range, in order."""
+    counts = (stops - starts) // step
+    numbers = np.repeat(starts - step * (np.cumsum(counts) - counts), counts)
+    numbers += np.arange(0, numbers.size * step, step)
+    return numbers

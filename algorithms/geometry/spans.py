@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..core.counting import run_heads, run_lengths, unroll
+from ..core.grid import Window
 
 
 class Spans(NamedTuple):
@@ -26,10 +27,20 @@ class Spans(NamedTuple):
 
     @classmethod
     def joined(cls, groups: Sequence[Spans]) -> Spans:
-        return cls(*map(np.concatenate, zip(*groups)))
+        nothing = cls(*np.zeros((3, 0), np.int64))
+        return cls(*map(np.concatenate, zip(nothing, *groups)))
 
     def where(self, chosen: np.ndarray) -> Spans:
         return Spans(self.starts[chosen], self.stops[chosen], self.owners[chosen])
+
+    def placed(self, part: Window, block: Window) -> Spans:
+        """Spans of a part of a block, as spans of the block."""
+        if part == block:
+            return self
+        inner = part.within(block)
+        shift = self.starts // part.width * (block.width - part.width)
+        shift += inner.row * block.width + inner.col
+        return Spans(self.starts + shift, self.stops + shift, self.owners)
 
     def merged(self, size: int) -> Spans:
         """The same cover, with no cell twice for one owner."""

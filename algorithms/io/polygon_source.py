@@ -2,87 +2,154 @@
 
 from __future__ import annotations
 
+import dataclasses
+import itertools
 import os
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from osgeo import gdal
+import numpy as np
 
 from ..classes.class_table import ClassTable
 from ..classes.values import Class, ClassStyles
-from ..core.language import tr
+from ..core.counting import narrowest
+from ..geometry.ring_store import RingStore
 from ..geometry.rings import Rings
 from ..geometry.wkb import read_rings
-from .gdal_calls import checked
-from .paths import FilePath, find_field, shareable, unreadable
+from .paths import FilePath, find_field, shareable
+from .vector_file import Batch, VectorFile
+
+# Features are parsed, indexed and rasterized in chunks of about this much WKB.
+CHUNK_BYTES = 2**22
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Polygons:
-    """`count` features. With `values` from a class `field` they are a map of those classes;
-    without, they are class 1 and their gaps class 0. `empty` is the class of the gaps.
+    """A layer of `count` polygon features. Make one with `read` or `from_wkb`.
+
+    With a class `field`, they are a map of its classes, and feature `i` has the attribute
+    `values[value_index[i]]`. Without one, they are class 1 and their gaps class 0.
     """
 
     name: str
     crs: str
-    rings: Rings
+    rings: RingStore
     count: int
-    values: tuple[object, ...] | None = None
+    values: tuple[object, ...] | None
+    value_index: np.ndarray
     classes: ClassTable | None = None
     empty: Class | None = None
-    class_styles: ClassStyles = field(default_factory=dict)
+    class_styles: ClassStyles = dataclasses.field(default_factory=dict)
     path: str = ""
     field: str = ""
     fields: tuple[str, ...] = ()
     filter: str = ""
 
     @classmethod
-    def from_wkb(
+    def read(
         cls,
-        geometries: Sequence[bytes],
-        values: Iterable[object] | None = None,
+        path: FilePath,
+        field: str = "",
+        *,
+        layer: int | str | None = None,
+        filter: str = "",
+        **options: Any,
+    ) -> Polygons:
+        """Read a layer of anything that OGR opens.
+
+        Parameters
+        ----------
+        path : A file, or any other name that OGR opens.
+        field : The field that holds the classes.
+        layer : Its name or number. The default is the first, or all folders of a KML file.
+        filter : An SQL condition that features must meet, such as "year = 2020".
+        classes : A class table that turns the field's values into classes.
+        empty : The class of the gaps between the polygons, or "unknown".
+        name : What messages and reports call it. The default is the file's name.
+        temp_folder : Where a layer that is too large for memory is kept.
+
+        Returns
+        -------
+        Polygons : For use as a map, a study area, an exclusion or zones.
+
+        Examples
+        --------
+        >>> Polygons.read("wetlands.gpkg", "type", empty="Upland").count
+        """
+        name = options.pop("name", shareable(os.fspath(path)))
+        file = VectorFile(path, layer, name)
+        field = field and find_field(field, file.fields, name)
+        options = {"crs": file.crs, "path": os.fspath(path), "fields": file.fields, **options}
+        batches = file.batches(field, filter)
+        return cls.from_batches(
+            batches, bool(field), name=name, field=field, filter=filter, **options
+        )
+
+    @classmethod
+    def from_wkb(
+        cls, geometries: Sequence[bytes], values: Iterable[object] | None = None, **options: Any
+    ) -> Polygons:
+        """Make a layer of geometries that are already in memory.
+
+        Parameters
+        ----------
+        geometries : The WKB of each feature; empty for one without a geometry.
+        values : The class of each feature.
+        crs : As WKT, or a code such as "EPSG:4326". The other options are those of `read`.
+
+        Returns
+        -------
+        Polygons : For use as a map, a study area, an exclusion or zones.
+
+        Examples
+        --------
+        >>> Polygons.from_wkb([shape.wkb for shape in shapes], ["Bog", "Fen"], crs="EPSG:32633")
+        """
+        batch = geometries, [] if values is None else list(values)
+        return cls.from_batches([batch], values is not None, **options)
+
+    @classmethod
+    def from_batches(
+        cls,
+        batches: Iterable[Batch],
+        has_values: bool,
         *,
         name: str = "polygons",
         crs: str = "",
+        temp_folder: FilePath | None = None,
         **options: Any,
     ) -> Polygons:
-        classes = None if values is None else tuple(values)
-        return cls(name, crs, read_rings(geometries, name), len(geometries), classes, **options)
+        """Read features as they stream by, and keep only a few batches of them in memory."""
+        number: dict[object, int] = defaultdict(itertools.count().__next__)
+        indices = [np.zeros(0, np.uint8)]
 
-    @classmethod
-    def read(
-        cls, path: FilePath, field: str = "", *, layer: int | str = 0, **options: Any
-    ) -> Polygons:
-        """Read a layer of anything that OGR opens."""
-        name = options.pop("name", shareable(os.fspath(path)))
-        dataset = checked(
-            lambda cause: unreadable(name, cause),
-            gdal.OpenEx,
-            os.fspath(path),
-            gdal.OF_VECTOR | gdal.OF_VERBOSE_ERROR,
-        )
-        features = dataset.GetLayer(layer)
-        if features is None:
-            raise unreadable(name, tr("it has no layer {layer}", layer=layer))
-        fields = tuple(column.name for column in features.schema)
-        column = find_field(field, fields, name) if field else ""
-        rows = checked(
-            lambda cause: unreadable(name, cause),
-            lambda: [(_wkb(f.GetGeometryRef()), column and f[column]) for f in features],
-        )
-        crs = features.GetSpatialRef()
-        return cls.from_wkb(
-            [geometry for geometry, _ in rows],
-            [value for _, value in rows] if column else None,
-            name=name,
-            crs=crs.ExportToWkt(["FORMAT=WKT2"]) if crs else "",
-            path=os.fspath(path),
-            field=column,
-            fields=fields,
-            **options,
-        )
+        def geometries() -> Iterator[Sequence[bytes]]:
+            for shapes, values in batches:
+                index = np.zeros(len(shapes), np.int32)
+                if has_values:
+                    index = np.fromiter(map(number.__getitem__, values), np.int32, len(shapes))
+                indices.append(index.astype(narrowest(len(number))))
+                yield shapes
+
+        rings = RingStore(_chunks(geometries(), name), temp_folder)
+        index = np.concatenate(indices)
+        values = tuple(number) if has_values else None
+        return cls(name, crs, rings, index.size, values, index, **options)
 
 
-def _wkb(geometry: Any) -> bytes:
-    return b"" if geometry is None else bytes(geometry.ExportToIsoWkb(1))
+def _chunks(batches: Iterable[Sequence[bytes]], layer: str) -> Iterator[Rings]:
+    """The rings of the features, regrouped by their size."""
+    waiting: list[bytes] = []
+    lengths, first = np.zeros(0, np.int64), 0
+    for batch in batches:
+        waiting.extend(batch)
+        lengths = np.append(lengths, np.fromiter(map(len, batch), np.int64, len(batch)))
+        ends = np.cumsum(lengths)
+        start = 0
+        for stop in (np.flatnonzero(np.diff(ends // CHUNK_BYTES, prepend=0)) + 1).tolist():
+            yield read_rings(waiting[start:stop], lengths[start:stop], layer, first + start)
+            start = stop
+        waiting, lengths, first = waiting[start:], lengths[start:], first + start
+    yield read_rings(waiting, lengths, layer, first)

@@ -59,15 +59,21 @@ def comparison_warnings(counts: PairCounts) -> Iterator[str]:
         yield from _missing_classes(counts)
         yield from _renumbered_classes(counts)
     yield from _same_layer(counts)
+    if counts.comparison.frame.globe.is_missed:
+        yield tr(
+            "“{layer}” lies off the globe in its CRS, so its areas mean nothing. Check that CRS.",
+            layer=counts.comparison.frame.target.owner,
+        )
     if purpose is Purpose.PRESENCE and not counts.meaning.has_presence:
         yield tr(
             "No class is named as present, and the maps do not make plain which are. They are "
-            "compared class by class, and presence scores are null."
+            "compared class by class, and presence scores are undefined."
         )
 
 
 def comparison_notes(counts: PairCounts) -> Iterator[str]:
     comparison = counts.comparison
+    yield from filter(None, [comparison.extent_note])
     yield from counts.meaning.notes
     yield from grid_notes(comparison.frame)
     if comparison.by_area:
@@ -77,6 +83,7 @@ def comparison_notes(counts: PairCounts) -> Iterator[str]:
     yield counts.outside_note()
     yield from counts.polygon_notes
     for scheme, entries in zip(counts.schemes, counts.entries):
+        yield from scheme.notes
         yield from unlisted_note(scheme.name, entries)
         if comparison.settings.majority and scheme.kind is not LayerKind.RASTER:
             yield tr(
@@ -174,7 +181,7 @@ def _same_layer(counts: PairCounts) -> Iterator[str]:
 
 
 def _reading(source: Source) -> tuple[object, ...]:
-    part = source.band if isinstance(source, Raster) else (source.field, source.filter)
+    part = source.field, source.band if isinstance(source, Raster) else source.filter
     return source.name, source.path or id(source), part, source.classes
 
 
@@ -194,10 +201,12 @@ def grid_notes(frame: Frame) -> list[str]:
     ]
     if not grid.crs:
         notes.append(
-            tr("Without a CRS the map units are unknown, so hectares and metres are null.")
+            tr("Without a CRS the map units are unknown, so there are no hectares or metres.")
         )
     elif frame.areas.vary:
         notes.append(tr("This CRS distorts area, so areas are measured on the ellipsoid."))
+    if frame.globe.has_edge:
+        notes.append(tr("Cells that lie off the globe count as beyond the study area."))
     return notes
 
 

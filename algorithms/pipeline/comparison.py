@@ -7,19 +7,17 @@ from contextlib import suppress
 from dataclasses import replace
 
 from ..align.frame import Frame
-from ..align.grid_choice import choose_grid, no_overlap
+from ..align.grid_choice import choose_grid, is_unbounded, no_overlap
 from ..align.layers import open_layer
-from ..align.maps import Layer
 from ..align.pair import Legends, MapSettings, Pair, Weight
 from ..classes.selection import ClassList
-from ..classes.values import is_class
 from ..core.errors import Question
 from ..core.grid import Window
+from ..core.language import tr
 from ..core.runner import Runner
 from ..core.text import as_list_text
 from ..io.source import Source
 from ..meaning.decision import decide, first_guess, may_take_gaps_as_absent
-from ..meaning.empty_rules import has_open_gaps
 from ..meaning.meaning import Purpose, Reading
 from ..metrics.crosstab import Crosstab
 from .block_pass import Reducer, Stack
@@ -49,7 +47,7 @@ class Comparison:
         meaning = first_guess(self.schemes, self.reading)
         self._gaps_may_count = may_take_gaps_as_absent(self.schemes, self.reading)
 
-        target = choose_grid(self.layers, settings, self._is_unbounded(self.layers[0]))
+        target = choose_grid(self.layers, settings, self._gaps_may_count)
         self.frame, self.grid = Frame(target, settings.area, settings.exclude), target.grid
         self.maps = [layer.on(target, settings.majority) for layer in self.layers]
         self._check_overlap()
@@ -74,6 +72,19 @@ class Comparison:
         automatic = weight == Weight.AUTOMATIC and areas.spread > MOST_CELL_SPREAD
         return areas.vary and (automatic or weight == Weight.AREA)
 
+    @property
+    def extent_note(self) -> str:
+        """A sentence on what was compared; blank if that is all of the reference."""
+        if not self.frame.target.is_overlap:
+            return ""
+        return tr(
+            "The maps are compared only where their bounds overlap, on {width:,} × {height:,} "
+            "cells. The rest of “{reference}” is left out, and does not count as unpredicted.",
+            width=self.grid.width,
+            height=self.grid.height,
+            reference=self.layers[0].name,
+        )
+
     def count(self, runner: Runner, *reducers: Reducer | None) -> PairCounts:
         """`count_each`, for two maps."""
         return self.count_each(runner, *reducers)[0]
@@ -82,12 +93,15 @@ class Comparison:
         """Cross the reference with each other map in one pass, which the `reducers` share.
 
         The counts settle what the classes mean, and `stack` has that meaning from then on. In the
-        rare case that the reducers worked with another, they run again.
+        rare case that the reducers worked with another, they run again. One that is a
+        `CrossTabulation` does the counting.
         """
         if any(reducers) and (self.reading.present or self._gaps_may_count):
             self._guess_from_glimpses(runner.part(0, 0))
-        guess, counting, polygons = self.stack.meaning, CrossTabulation(), PolygonNotes()
-        self.stack.run(runner, counting, polygons, *reducers)
+        own = [reducer for reducer in reducers if isinstance(reducer, CrossTabulation)]
+        guess, polygons = self.stack.meaning, PolygonNotes()
+        counting = own[0] if own else CrossTabulation()
+        self.stack.run(runner, None if own else counting, polygons, *reducers)
         self._settle(counting.crosstabs)
         notes = list(polygons.notes())
         counts = [
@@ -116,16 +130,11 @@ class Comparison:
             with suppress(Question):  # All cells may well settle what these few do not.
                 self._settle(counting.crosstabs)
 
-    def _is_unbounded(self, layer: Layer) -> bool:
-        """Polygons whose gaps are a class say something about every place."""
-        may_count = self._gaps_may_count and has_open_gaps(layer.scheme)
-        return not layer.grid and (is_class(layer.scheme.empty) or may_count)
-
     def _check_overlap(self) -> None:
         area = self.settings.area
         for side, (layer, laid) in enumerate(zip(self.layers, self.maps)):
             # In a study area, outlines that lie elsewhere say that nothing is present here.
-            if laid.reaches_grid or (area and self._is_unbounded(layer)):
+            if laid.reaches_grid or (area and is_unbounded(layer, self._gaps_may_count)):
                 continue
             if area:
                 raise no_overlap(layer.name, area.name)

@@ -34,10 +34,11 @@ def comparison_provenance(counts: PairCounts, more_settings: Mapping[str, Any]) 
         "nodata": comparison.reading.nodata or None,
         "legends": given.legends.name.lower(),
         "weight": "area" if comparison.by_area else "cells",
-        "extent": given.extent.name.lower(),
+        "extent": "overlap" if comparison.frame.target.is_overlap else "reference",
         **more_settings,
     }
-    return {**provenance(comparison.frame, layers, settings), "outside": counts.outside}
+    record = provenance(comparison.frame, layers, settings)
+    return {**record, "outside": counts.outside, "extent_note": comparison.extent_note or None}
 
 
 def provenance(
@@ -76,8 +77,7 @@ def _input(layer: Source | Points) -> dict[str, Any]:
                 [plain(span.low), plain(span.high)] for span in layer.nodata_of(layer.band)
             ],
         }
-    else:
-        facts["field"] = layer.field or None
+    facts["field"] = layer.field or None
     if isinstance(layer, Polygons):
         facts |= {"filter": layer.filter or None, "features": layer.count}
     facts["empty"] = getattr(layer, "empty", None)

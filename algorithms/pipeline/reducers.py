@@ -10,7 +10,6 @@ import numpy as np
 
 from ..classes.scheme import check_class_count
 from ..classes.values import Gap
-from ..core.counting import distinct
 from ..core.grid import Window
 from ..core.language import tr
 from ..core.runner import Runner
@@ -66,15 +65,14 @@ class PolygonNotes(Reducer):
 
     def notes(self) -> Iterator[str]:
         for source, (covering, overlapping) in zip(self._stack.maps, self._flags):
-            if count := np.count_nonzero(overlapping):
+            if count := int(overlapping.sum()):
                 yield tr(
                     "“{layer}”: {count:,} polygons overlap one of another class. The later feature "
                     "wins.",
                     layer=source.name,
                     count=count,
                 )
-            near = distinct(source.features_near(self._stack.frame.grid.window))
-            if count := np.count_nonzero(~covering[near]):
+            if count := source.count_features(~covering):
                 yield tr(
                     "“{layer}”: {count:,} polygons cover no cell centre. Smaller cells would show "
                     "them.",

@@ -116,8 +116,7 @@ def _snapshot_of(
     title = _prepared(layer, context)
     if isinstance(layer, QgsRasterLayer):
         return RasterSnapshot(layer, title)
-    source = QgsProcessingParameters.parameterAsSource(definition, given, context)
-    return VectorSnapshot(layer, source, title, feedback)
+    return VectorSnapshot(layer, definition, given, context, title, feedback)
 
 
 def unopened(definition: Any, given: Any) -> MapAgreementError:

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from map_agreement.algorithms import Polygons
-from map_agreement.algorithms.align.own_crs import PolygonLookup
 from map_agreement.algorithms.align.polygon_map import PolygonLayer
 from map_agreement.algorithms.classes.values import is_class
 from map_agreement.algorithms.io.crs import Projection, as_wkt
+from map_agreement.algorithms.reproject.own_crs import PolygonLookup
 from support.files import UTM, wkb
 from support.places import holds, polygons_of, star
 

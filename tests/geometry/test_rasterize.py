@@ -3,7 +3,7 @@ import pytest
 from osgeo import ogr
 
 from map_agreement.algorithms import Polygons
-from map_agreement.algorithms.align.grid_polygons import GridPolygons
+from map_agreement.algorithms.align.target import Target
 from map_agreement.algorithms.core.grid import Grid
 from support.files import burn, wkb
 
@@ -14,7 +14,7 @@ NORTH_UP = (0, 1, 0, 23, 0, -1)
 def inside(shape_wkt, transform=NORTH_UP, block=(7, 9)):
     grid = Grid(transform, *SHAPE)
     shapes, cells = (
-        GridPolygons(Polygons.from_wkb([wkb(shape_wkt)]).rings, grid),
+        Target(grid, "").place(Polygons.from_wkb([wkb(shape_wkt)])),
         np.zeros(SHAPE, bool),
     )
     for window in grid.window.blocks(*block):
@@ -68,5 +68,6 @@ def test_a_circle_covers_the_centres_within_its_radius():
 
 def test_empty_and_big_endian_geometries():
     square = bytes(ogr.CreateGeometryFromWkt("POLYGON((0 0,1 0,1 1,0 0))").ExportToWkb(ogr.wkbXDR))
-    rings = Polygons.from_wkb([b"", wkb("POLYGON EMPTY"), square]).rings
+    (chunk,) = Polygons.from_wkb([b"", wkb("POLYGON EMPTY"), square]).rings
+    rings = chunk.rings
     assert (rings.features.tolist(), rings.x.tolist()) == ([2], [0, 1, 1, 0])

@@ -25,7 +25,7 @@ def truncated():
         )
     )
     path.write_bytes(path.read_bytes()[:60_000])
-    return {"REFERENCE": str(path)}
+    return {"REFERENCE": str(path), "EXTENT": 1}
 
 
 def truncated_polygons(name, part):
@@ -86,7 +86,8 @@ CASES = {
     "only a GeoPackage": lambda: {"MATRIX": text_file("bad.xlsx", "sheets") + "|layername=matrix"},
     "does not allow that name": lambda: {"MATRIX": "bad.gpkg|layername=layer_styles"},
     "more than 1,024 classes": lambda: {
-        "REFERENCE": raster("bad.tif", np.arange(1025).reshape(25, 41))
+        "REFERENCE": raster("bad.tif", np.arange(1025).reshape(25, 41)),
+        "EXTENT": 1,
     },
     "no cell to score.*anywhere": lambda: {"REFERENCE": raster("bad.tif", [[9]], nodata=9)},
     "no cell to score.*wherever": lambda: {"PREDICTED": raster("bad.tif", [[9]], nodata=9)},

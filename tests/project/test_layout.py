@@ -18,6 +18,7 @@ PACKAGES = [
     "meaning",
     "io",
     "output",
+    "reproject",
     "align",
     "pipeline",
     "focal",

@@ -4,10 +4,12 @@ A feature is a list of polygons, a polygon a list of rings, and a ring an array 
 """
 
 import numpy as np
+from osgeo import osr
 
 from map_agreement.algorithms import Polygons
+from map_agreement.algorithms.io.gdal_calls import quietly
 
-from .files import wkb
+from .files import srs, wkb
 
 
 def star(rng, x, y, radius, vertices):
@@ -30,6 +32,14 @@ def as_wkt(feature):
 
 def polygons_of(features, crs="", values=None, **options):
     return Polygons.from_wkb([wkb(as_wkt(each)) for each in features], values, crs=crs, **options)
+
+
+def moved(source, target, x, y):
+    """PROJ's answer for each point, and NaN where it has none."""
+    with quietly():
+        transformation = osr.CoordinateTransformation(srs(source), srs(target))
+        points = np.array(transformation.TransformPoints(np.c_[x.ravel(), y.ravel()].tolist()))
+    return np.where(np.isfinite(points), points, np.nan).T[:2].reshape(2, *x.shape)
 
 
 def holds(feature, x, y):

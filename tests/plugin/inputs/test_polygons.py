@@ -129,7 +129,7 @@ def test_kinds_of_polygon(against_stripes, kind, shape, cells):
     )
 
 
-def test_invalid_polygons_follow_processings_setting(against_stripes):
+def test_invalid_polygons_are_read_unless_they_are_to_be_skipped(against_stripes):
     x, y = CORNER[0], CORNER[3]
     bow_tie = (
         f"POLYGON(({x + 20} {y},{x + 60} {y - 20},{x + 60} {y},{x + 20} {y - 20},{x + 20} {y}))"
@@ -145,9 +145,7 @@ def test_invalid_polygons_follow_processings_setting(against_stripes):
         return against_stripes(layer, REFERENCE_FIELD="Cover", context=context)["CELLS_PREDICTED"]
 
     assert (cells(checks.GeometrySkipInvalid), cells(checks.GeometryNoCheck)) == (4, 8)
-    with pytest.raises(QgsProcessingException, match="invalid geometry") as refusal:
-        cells(checks.GeometryAbortOnInvalid)
-    assert "Traceback" not in str(refusal.value)
+    assert cells(checks.GeometryAbortOnInvalid) == 8
 
 
 def test_a_shapefile_whose_crs_has_no_epsg_code(against_stripes):

@@ -185,7 +185,7 @@ def test_without_a_presence_question_the_surface_is_class_by_class(run):
     assert results["PRECISION"] is results["TP"] is None
     assert read(results["OUTPUT"]).tolist() == [[row["code"] for row in rows(results["MATRIX"])]]
     assert "class by class" in results["log"]
-    assert "presence scores are null" in results["log"]
+    assert "presence scores are undefined" in results["log"]
 
 
 def test_labels_stay_text(run, maps):

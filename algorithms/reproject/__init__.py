@@ -1,0 +1,1 @@
+"""Polygons, extents and the edge of the globe, seen from a grid in any CRS."""
