@@ -142,8 +142,8 @@ class Accuracy:
             )
         elif any(self.cautions):
             yield tr(
-                "An interval of 0 is no certainty: it only means that the points showed no error, "
-                "or nothing else. More points may well show some. This concerns: {classes}.",
+                "These classes have an interval of 0, which is no certainty: {classes}. It only "
+                "means that their points do not vary, as when no error was sampled.",
                 classes=comma_list(self.labels[[*map(bool, self.cautions)]]),
             )
 

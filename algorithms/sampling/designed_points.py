@@ -61,7 +61,7 @@ def labelling_style(classes: Mapping[Class, ClassStyle]) -> Categories:
         label_field=fields.ID,
         form=Form(
             {fields.REFERENCE: names},
-            hidden=fields.HIDDEN,
+            hidden=(*fields.HIDDEN, "fid"),
             read_only=(fields.ID, fields.LONGITUDE, fields.LATITUDE),
         ),
     )

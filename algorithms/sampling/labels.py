@@ -27,6 +27,7 @@ from ..io.point_source import Points
 from ..meaning.fill_rules import ALL_CLASSES, USUAL_FILLS
 from ..meaning.meaning import Reading
 from . import sample_fields as fields
+from .stratification import own_strata
 
 _NO_LABEL = re.compile(
     r"(?i)#?n[./]?a\.?|nan|<?(null|na)>?|none|no[\W_]?data|missing|unknown|unsure|[-\u2013.?]+"
@@ -112,8 +113,7 @@ def _moves_by_value(
     )
     if gain <= 0 or reading.by_code:
         return {}
-    strata = points.column(fields.STRATUM) or ()
-    drawn_on_map = {as_value(own) == value for own, value in zip(strata, stored) if is_class(value)}
+    drawn_on_map = {a == value for a, value in zip(own_strata(points), stored) if is_class(value)}
     if drawn_on_map == {True} or all(isinstance(label, str) for label in labels):
         return moves
     raise Question(
@@ -168,8 +168,8 @@ def _check_fill(points: Points, is_known: Callable[[Any], bool], reading: Readin
 
 def _stratum_names(points: Points) -> dict[Any, ClassStyle]:
     """A designed sample carries the legend in which it is labelled."""
-    strata, names = (points.column(name) or () for name in (fields.STRATUM, fields.STRATUM_NAME))
-    named = {(as_value(stratum), as_value(name)) for stratum, name in set(zip(strata, names))}
+    pairs = set(zip(own_strata(points), points.column(fields.STRATUM_NAME) or ()))
+    named = {(stratum, as_value(name)) for stratum, name in pairs if stratum is not None}
     return {
         code: ClassStyle(name) for code, name in named if isinstance(name, str) and code != name
     }

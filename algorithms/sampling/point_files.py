@@ -16,6 +16,7 @@ import numpy as np
 from osgeo import gdal, ogr
 
 from ..classes.class_table_reader import DELIMITERS
+from ..core.decoding import decode
 from ..core.errors import NothingToScore, UnsuitableInput
 from ..core.language import tr
 from ..core.table import from_spreadsheet_text
@@ -176,7 +177,9 @@ def _positions(shape: Any, row: Sequence[object], name: str) -> list[tuple[float
 
 def _read_delimited(path: Path, name: str) -> tuple[Rows, list[bytes], str]:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = decode(path.read_bytes())
+        if text is None:
+            raise UnicodeError(tr("its encoding is unknown"))
         top = text.splitlines()[:_MOST_ROWS_ABOVE_HEADER]
         found = (each for each in DELIMITERS if _header_row(_cells(top, each)) is not None)
         delimiter = next(found, max(DELIMITERS, key=text.count))

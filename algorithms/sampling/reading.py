@@ -137,7 +137,7 @@ class _Overlay:
 
     def run(self, reading: Reading, runner: Runner) -> None:
         first, self._layers, self._stored = self._maps[0], self._required, None
-        if first.source.classes:
+        if first.source.classes and first.scheme.table:
             with suppress(NotWhole, LimitExceeded):  # Then its values are measurements.
                 stored = open_layer(replace(first.source, classes=None, empty=None), reading.nodata)
                 self._read([*self._required, stored], runner)

@@ -190,7 +190,7 @@ def stratum_warnings(strata: Strata, labels: Sequence[str], unlabelled: np.ndarr
         lacking = zip(names[partly], unlabelled[partly], (unlabelled + strata.points)[partly])
         warnings.append(
             tr(
-                "The sample is partly labelled. These strata still lack points: {strata}. The "
+                "The sample is partly labelled. Points still to label, by stratum: {strata}. The "
                 "estimates hold if the points were labelled in their order, and not the easy ones "
                 "first.",
                 strata=comma_list(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..classes.patterns import parse_pattern
-from ..classes.values import Entry, as_value, in_order, is_class
+from ..classes.values import Entry, field_values, in_order, is_class
 from ..core.errors import Question, UnsuitableInput
 from ..core.language import tr
 from ..io.point_source import Points
@@ -58,13 +58,19 @@ def carries_strata(points: Points) -> bool:
     return points.column(fields.STRATUM) is not None and any(each is not None for each in sizes)
 
 
+def own_strata(points: Points) -> list[Any]:
+    """What each point has in its field of strata, if there is one."""
+    cells = points.column(fields.STRATUM) or ()
+    return [*map(field_values(cells).get, cells)]
+
+
 def from_layer(layer: MapLayer) -> Stratification:
     return layer.as_strata(tr("The strata are the classes of “{layer}”.", layer=layer.name))
 
 
 def from_fields(points: Points, placed: Sequence[int]) -> Stratification:
     """The strata of a designed sample. `placed` are the points that have a position."""
-    of_point = [as_value(cell) for cell in points.column(fields.STRATUM) or ()]
+    of_point = own_strata(points)
     if lost := sum(of_point[index] is None for index in placed):
         raise UnsuitableInput(
             tr(
@@ -227,7 +233,7 @@ def _stratified_elsewhere(points: Points, layer: MapLayer) -> Question:
 
 def _check_stratum_field(points: Points, used: Sequence[int], maps: Sequence[MapLayer]) -> None:
     """A field of strata without their sizes will do only if they are a map's classes."""
-    own = [as_value(cell) for cell in points.column(fields.STRATUM) or ()]
+    own = own_strata(points)
     if len(set(own)) < 2 or points.field.lower() == fields.STRATUM:
         return
     for each in maps:

@@ -26,7 +26,8 @@ class SampleDesign(Tool):
             tr(
                 "Draws random points from a map, ready to label with their true class. Use it "
                 "when there is no reference map.\n\n"
-                "Fill in the field “reference” of the points, in the order of their ids, and give "
+                "Save the points to a file, as a temporary layer is lost when QGIS closes. "
+                "Fill in their field “reference”, in the order of their ids, and give "
                 "them to “Accuracy from points”. They carry their strata in hidden fields, so "
                 "they can judge this map or any other of the same area.\n\n"
                 "The size and the allocation follow Olofsson et al. (2014)."

@@ -243,3 +243,16 @@ def test_samples_that_were_designed_apart_are_refused(run):
     points = points_at([0, 1, 2], [0] * 3, reference=[1] * 3, stratum=[1] * 3, str_ha=[5, 5, 9])
     with pytest.raises(QgsProcessingException, match="cannot be joined"):
         run("pointaccuracy", PREDICTED=raster("map.tif", FIRST), POINTS=points)
+
+
+@pytest.mark.parametrize("output", ["s.gpkg", "s.csv"])
+@pytest.mark.parametrize("classes", [["1", "01", "001"], ["NA", "=A1", "-"], ["0", "1.5", "a, b"]])
+def test_odd_classes_come_back_as_they_went(run, classes, output):
+    shapes = vector("m.gpkg", [box(0, 0, 1, 1), box(1, 0, 3, 1), box(3, 0, 9, 1)], code=classes)
+    the_map = {"PREDICTED": shapes, "PREDICTED_FIELD": "code"}
+    points = run("sampledesign", **the_map, SIZE=150, OUTPUT=output)["OUTPUT"]
+    results = run("pointaccuracy", **the_map, POINTS=points, FIELD="stratum", CLASSES=MEMORY)
+    assert (results["ACCURACY"], results["POINTS_USED"]) == (1, 150)
+    assert sorted(row["percent"] for row in rows(results["CLASSES"])) == pytest.approx(
+        [100 / 9, 200 / 9, 600 / 9]
+    )

@@ -93,7 +93,7 @@ def test_the_layer_opens_ready_to_label(run, the_map, output):
     widgets = {name: layer.editorWidgetSetup(i) for i, name in enumerate(layer.fields().names())}
     assert widgets["reference"].config()["map"][1:] == [{"A": "1"}, {"B": "2"}, {"C": "3"}]
     shown = {name for name, widget in widgets.items() if widget.type() != "Hidden"}
-    assert shown - {"fid"} == {"id", "reference", "lon", "lat"}
+    assert shown == {"id", "reference", "lon", "lat"}
     assert layer.renderer().classAttribute() == "reference"
 
 
