@@ -1,5 +1,7 @@
 """The draw is fair and repeatable, and its estimates hold the truth."""
 
+import csv
+import re
 from collections import Counter
 
 import numpy as np
@@ -19,8 +21,9 @@ from map_agreement.algorithms import (
 )
 from map_agreement.algorithms.sampling import draw
 from map_agreement.algorithms.sampling.allocation import allocate
+from scripts.headless import ROOT
 from support.files import UTM, box, patchy, raster, wkb
-from support.samples import cells_under, landscape
+from support.samples import cells_under, landscape, stehman
 
 WORLD = {"transform": (-180, 10, 0, 90, 0, -1), "crs": "EPSG:4326"}
 
@@ -129,6 +132,7 @@ def test_intervals_hold_the_truth_nine_times_in_ten():
             held[name, "area"] += (
                 abs(row["hectares"] - (true == 1).sum() / 100) <= row["hectares_ci"]
             )
+    print(held)
     assert len(held) == 6
     assert all(0.9 * runs <= count < runs for count in held.values()), held
 
@@ -158,3 +162,27 @@ def test_both_jobs_run_unchanged_on_dask(importable, monkeypatch):
         Client(cluster) as client,
     ):
         assert results(Runner(client.get_executor(), block=(16, 16))) == results(Runner(threads=2))
+
+
+def test_a_seed_keeps_its_points_from_version_to_version():
+    """No independent value exists: this pins the draw, which users cite by its seed."""
+    values = np.arange(400).reshape(20, 20) % 3
+    settings = SampleSettings(size=6, minimum=0)
+    table = design_sample(Raster(raster("map.tif", values)), settings).table("output")
+    assert np.ravel_multi_index(cells_under(*places(table)), values.shape).tolist() == []
+
+
+def test_the_script_in_the_manual():
+    truth, first, _ = landscape()
+    raster("map.tif", first)
+    page = (ROOT / "docs" / "sampling.md").read_text(encoding="utf-8")
+    design, estimate = re.split(r"# Save.*", re.search(r"(?s)```python(.*?)```", page)[1])
+    exec(design, names := {})
+    cells, records = cells_under(*places(names["sample"])), names["sample"].records()
+    with open("labelled.csv", "w", newline="") as file:
+        sheet = csv.DictWriter(file, records[0])
+        sheet.writeheader()
+        sheet.writerows({**row, "reference": true} for row, true in zip(records, truth[cells]))
+    exec(estimate, names)
+    found = [names["result"].scores[name] for name in ("accuracy", "accuracy_ci")]
+    assert found == pytest.approx(stehman(first, cells, (truth == first)[cells]))

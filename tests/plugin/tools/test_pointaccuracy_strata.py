@@ -7,6 +7,8 @@ import pytest
 from osgeo import gdal
 from qgis.core import QgsCoordinateTransformContext, QgsProcessingException, QgsVectorFileWriter
 
+from map_agreement.algorithms import MapSettings, Question, Raster, Runner, read_points
+from map_agreement.algorithms.sampling.reading import read_sample
 from support.files import box, named, raster, text_file, vector
 from support.running import MEMORY, as_layer, rows
 from support.samples import cells_under, landscape, points_at, stehman, stratified
@@ -256,3 +258,20 @@ def test_odd_classes_come_back_as_they_went(run, classes, output):
     assert sorted(row["percent"] for row in rows(results["CLASSES"])) == pytest.approx(
         [100 / 9, 200 / 9, 600 / 9]
     )
+
+
+def test_among_several_maps_only_plain_strata_are_assumed():
+    maps = [Raster(raster("second.tif", SECOND)), Raster(raster("first.tif", FIRST))]
+
+    def sample_at(cells, name):
+        points = read_points(points_at(*cells, name, reference=TRUTH[cells]))
+        return read_sample(points, maps, MapSettings(), Runner())
+
+    sample = sample_at(cells := stratified(FIRST, [100, 50, 50, 50]), "round.gpkg")
+    gain = 1 * (TRUTH == FIRST)[cells] - (TRUTH == SECOND)[cells]
+    right = sample.mapped == sample.true
+    assert sample.strata.ratio(1 * right[1] - right[0]) == pytest.approx(
+        stehman(FIRST, cells, gain)
+    )
+    with pytest.raises(Question, match="not spread in proportion"):
+        sample_at(stratified(FIRST, [95, 60, 45, 55]), "other.gpkg")
