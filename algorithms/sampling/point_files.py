@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import csv
-import io
 import math
 import os
 import re
@@ -15,7 +14,7 @@ from typing import Any
 import numpy as np
 from osgeo import gdal, ogr
 
-from ..classes.class_table_reader import DELIMITERS
+from ..classes.class_table_reader import delimited_rows
 from ..core.decoding import decode
 from ..core.errors import NothingToScore, UnsuitableInput
 from ..core.language import tr
@@ -32,7 +31,7 @@ _DELIMITED = (".csv", ".tsv", ".txt")
 _DEGREES = "EPSG:4326"
 _GEOMETRY_COLUMNS = ("wkt", "wkt_geom", "geometry", "geom", ".geo")
 _SIZE_COLUMNS = (fields.STRATUM_CELLS, fields.STRATUM_HECTARES, fields.STRATUM_SHARE)
-_MOST_ROWS_ABOVE_HEADER = 50
+_DECIMAL = re.compile(r"-?\d+[.,]\d+")
 
 Rows = Sequence[Sequence[object]]
 
@@ -86,7 +85,7 @@ def points_from_rows(
 
     `shapes` has the WKB of each row after the header. `options` go to `Points`.
     """
-    start = 0 if any(shapes) else _header_row(rows) or 0
+    start = 0 if any(shapes) else next((i for i, row in enumerate(rows) if _is_header(row)), 0)
     names = _field_names(rows[start] if rows else ())
     body = rows[start + 1 :]
     if not any(shapes):  # Sheets that were joined repeat their header.
@@ -180,22 +179,12 @@ def _read_delimited(path: Path, name: str) -> tuple[Rows, list[bytes], str]:
         text = decode(path.read_bytes())
         if text is None:
             raise UnicodeError(tr("its encoding is unknown"))
-        top = text.splitlines()[:_MOST_ROWS_ABOVE_HEADER]
-        found = (each for each in DELIMITERS if _header_row(_cells(top, each)) is not None)
-        delimiter = next(found, max(DELIMITERS, key=text.count))
-        rows = _cells(io.StringIO(text, None), delimiter)
-        # A quote that is never closed would swallow the rows after it.
-        if any("\n" in cell for row in rows for cell in row):
-            rows = _cells(io.StringIO(text, None), delimiter, strict=True)
+        cells = delimited_rows(text, [_is_header, lambda row: len(row) > 1])
+        rows = [[from_spreadsheet_text(cell.strip()) for cell in row] for row in cells]
         sidecar = path.with_suffix(".prj")
         return rows, [], sidecar.read_text(errors="replace").strip() if sidecar.is_file() else ""
     except (OSError, UnicodeError, csv.Error) as error:
         raise unreadable(name, getattr(error, "strerror", None) or str(error)) from None
-
-
-def _cells(lines: Iterable[str], delimiter: str, strict: bool = False) -> list[list[str]]:
-    rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
-    return [[from_spreadsheet_text(cell.strip()) for cell in row] for row in rows]
 
 
 def _read_features(path: FilePath, layer: int | str, name: str) -> tuple[Rows, list[bytes], str]:
@@ -213,14 +202,13 @@ def _read_features(path: FilePath, layer: int | str, name: str) -> tuple[Rows, l
     return rows, shapes, crs.ExportToWkt(["FORMAT=WKT2"]) if crs else ""
 
 
-def _header_row(rows: Rows) -> int | None:
-    """The first row that names the columns of the positions."""
-    for index, row in enumerate(rows[:_MOST_ROWS_ABOVE_HEADER]):
-        names = _field_names(row)
-        pairs = [pair for pair in coordinate_columns(names) if pair.x != pair.y]
-        if pairs or {name.lower() for name in names}.intersection(_GEOMETRY_COLUMNS):
-            return index
-    return None
+def _is_header(row: Sequence[object]) -> bool:
+    """Whether a row names the columns of the positions."""
+    if len(row) < 2 or any(_DECIMAL.fullmatch(str(cell)) for cell in row):
+        return False
+    names = _field_names(row)
+    has_pair = any(pair.x != pair.y for pair in coordinate_columns(names))
+    return has_pair or any(name.lower() in _GEOMETRY_COLUMNS for name in names)
 
 
 def _field_names(header: Sequence[object]) -> list[str]:

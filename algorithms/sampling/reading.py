@@ -64,7 +64,7 @@ def read_sample(
     """
     reading, carried = reading_of(settings, purpose, present), not strata and carries_strata(points)
     maps = [open_layer(source, reading.nodata) for source in sources]
-    overlay = _Overlay(points, maps, strata and open_layer(strata), settings, carried)
+    overlay = _Overlay(points, maps, open_layer(strata) if strata else None, settings, carried)
     overlay.run(reading, runner)
     truth, notes = overlay.truth(reading)
     schemes = [truth, *(layer.scheme for layer in maps)]

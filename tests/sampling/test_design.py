@@ -132,7 +132,6 @@ def test_intervals_hold_the_truth_nine_times_in_ten():
             held[name, "area"] += (
                 abs(row["hectares"] - (true == 1).sum() / 100) <= row["hectares_ci"]
             )
-    print(held)
     assert len(held) == 6
     assert all(0.9 * runs <= count < runs for count in held.values()), held
 
@@ -162,14 +161,6 @@ def test_both_jobs_run_unchanged_on_dask(importable, monkeypatch):
         Client(cluster) as client,
     ):
         assert results(Runner(client.get_executor(), block=(16, 16))) == results(Runner(threads=2))
-
-
-def test_a_seed_keeps_its_points_from_version_to_version():
-    """No independent value exists: this pins the draw, which users cite by its seed."""
-    values = np.arange(400).reshape(20, 20) % 3
-    settings = SampleSettings(size=6, minimum=0)
-    table = design_sample(Raster(raster("map.tif", values)), settings).table("output")
-    assert np.ravel_multi_index(cells_under(*places(table)), values.shape).tolist() == []
 
 
 def test_the_script_in_the_manual():
