@@ -1,67 +1,142 @@
-"""The resolution ceiling: the best match that any map on a coarse grid could reach."""
+"""The resolution ceiling: the best match that any map on a coarse grid could reach.
+
+The best map gives each coarse cell its commonest reference class, and loses all others in it. A
+coarse cell that may go on in another block stays open until all of its fine cells have been seen.
+"""
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterator, Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
 from ..classes.values import Entry
-from ..core.counting import look_up, narrowest, run_heads, run_lengths, sum_by_key
+from ..core.counting import look_up, narrowest, run_heads, run_lengths, sum_by_key, tally
+from ..core.grid import Window
 from .crosstab import Kind, PairBlock, positions
+
+# Tiles are so small that their table of coarse cells and classes has about this many amounts.
+_TABLE_SIZE, _LARGEST_TILE = 2**20, 512
+
+
+class OpenCells(NamedTuple):
+    """Parallel arrays: amounts of classes in coarse cells that end by the fine row `until`."""
+
+    cells: np.ndarray
+    classes: np.ndarray
+    amounts: np.ndarray
+    until: np.ndarray
 
 
 class Share(NamedTuple):
-    """One block's part of the ceiling. `lost` counts the cells that even the best map would get
-    wrong, in coarse cells that lie wholly in the block. For the other coarse cells, at `rows` and
-    `cols`, `counts` has the shape (classes, coarse cells).
+    """What is `lost` in the coarse cells that lie wholly in a block, and the others, whose classes
+    are indices into `classes`.
     """
 
-    lost: int
-    first_row: int
+    lost: float
     classes: list[Entry]
+    open: OpenCells
+
+
+class CoarseCells(NamedTuple):
+    """The coarse cell under each fine cell of a block, in arrays that broadcast to it.
+
+    Cell (row, col) has the number `row * stride + col`. No two fine cells of a coarse cell are
+    more than `span` rows and columns apart. A fine cell is about `density` of a coarse one.
+    """
+
     rows: np.ndarray
     cols: np.ndarray
-    counts: np.ndarray
+    stride: int
+    span: tuple[int, int]
+    density: float
 
 
-def share_of_block(block: PairBlock, coarse_rows: np.ndarray, coarse_cols: np.ndarray) -> Share:
-    """`coarse_rows` and `coarse_cols` give the coarse cell of each fine row and column."""
-    (row_ids, rows, real_rows), (col_ids, cols, real_cols) = (
-        _phases(coarse_rows),
-        _phases(coarse_cols),
-    )
+def shares_by_tile(
+    block: PairBlock, window: Window, coarse: CoarseCells, weights: np.ndarray | None
+) -> Iterator[Share]:
+    """For any grid and any weights, from a table of the classes in each coarse cell."""
+    classes, table = _scored_classes(block, tally(block.codes, block.kinds.size) > 0)
+    fine, (tall, wide) = look_up(table, block.codes), coarse.span
+    rows, cols = np.broadcast_arrays(coarse.rows, coarse.cols)
+    side = min(_LARGEST_TILE, int(math.sqrt(_TABLE_SIZE / coarse.density / (len(classes) + 1))))
+    for tile in Window(0, 0, *window.shape).blocks(side, side):
+        numbers, places = _numbered(rows[tile.slices], cols[tile.slices], coarse.stride)
+        keys = np.multiply(fine[tile.slices], numbers.size, dtype=np.intp)
+        keys += places
+        own = None if weights is None else np.broadcast_to(weights, fine.shape)[tile.slices].ravel()
+        amounts = np.bincount(keys.ravel(), own, (len(classes) + 1) * numbers.size)
+        amounts = amounts.reshape(-1, numbers.size)[1:]
+        at_edge = np.zeros(numbers.size, bool)
+        for strip in (places[:tall], places[-tall:], places[:, :wide], places[:, -wide:]):
+            at_edge[strip] = True
+        lost = (amounts.sum(axis=0) - amounts.max(axis=0, initial=0))[~at_edge].sum()
+        cls, cell = np.nonzero(amounts := amounts[:, at_edge])
+        until = np.full(cell.size, window.row + tile.bottom + tall)
+        yield Share(
+            lost, classes, OpenCells(numbers[at_edge][cell], cls, amounts[cls, cell], until)
+        )
+
+
+def _numbered(rows: np.ndarray, cols: np.ndarray, stride: int) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers of some coarse cells, and each fine cell's place among them."""
+    box = Window.between(rows.min(), cols.min(), rows.max() + 1, cols.max() + 1)
+    if box.cells > 2 * rows.size:  # As where a tile straddles the coarse map's date line.
+        numbers, places = np.unique(rows.astype(np.int64) * stride + cols, return_inverse=True)
+        return numbers, places.reshape(rows.shape)
+    numbers = box.rows.astype(np.int64)[:, None] * stride + box.cols
+    return numbers.ravel(), (rows - box.row) * box.width + (cols - box.col)
+
+
+def share_of_parallel_grids(block: PairBlock, window: Window, coarse: CoarseCells) -> Share:
+    """Faster, where rows lie on rows and columns on columns, and cells are counted."""
+    row_ids, rows, real_rows = _phases(coarse.rows[:, 0])
+    col_ids, cols, real_cols = _phases(coarse.cols[0])
     seam = np.ones((row_ids.size, col_ids.size), bool)
     seam[1:-1, 1:-1] = False
     # A coarse cell with one pair throughout loses nothing.
     row, col = np.divmod(np.flatnonzero(seam | _mixed(block.codes, rows, cols)), col_ids.size)
 
-    classes = list(dict.fromkeys(block.reference))
-    own = np.where(block.kinds <= Kind.SAME, positions(block.reference, classes)[:, None] + 1, 0)
-    cells = (rows * coarse_cols.size).take(row, axis=1)[:, None] + cols.take(col, axis=1)
-    fine = look_up(
-        block.spread(own.astype(narrowest(len(classes) + 1))), look_up(block.codes.ravel(), cells)
-    )
+    classes, table = _scored_classes(block)
+    # (fine rows of a coarse cell, its fine columns, coarse cells)
+    cells = (rows * window.width).take(row, axis=1)[:, None] + cols.take(col, axis=1)
+    fine = look_up(table, look_up(block.codes.ravel(), cells))
     fine *= real_rows.take(row, axis=1)[:, None] & real_cols.take(col, axis=1)
     fine = fine.reshape(-1, row.size)
 
-    on_seam, dtype = seam[row, col], narrowest(len(fine) + 1)
+    on_seam, dtype = np.flatnonzero(seam[row, col]), narrowest(len(fine) + 1)
     commonest = np.zeros(row.size, dtype)
-    counts = np.zeros((len(classes), np.count_nonzero(on_seam)), np.int64)
-    seam_index = np.flatnonzero(on_seam)
-    for code in np.flatnonzero((own > 0).any(axis=1)):
-        cells = (fine == own[code].max()).view(np.uint8).sum(axis=0, dtype=dtype)
+    counts = np.zeros((len(classes), on_seam.size), np.int64)
+    for number in range(1, len(classes) + 1):
+        cells = (fine == number).view(np.uint8).sum(axis=0, dtype=dtype)
         np.maximum(commonest, cells, out=commonest)
-        counts[own[code].max() - 1] = cells[seam_index]
-    lost = np.count_nonzero(fine) - counts.sum() - commonest[~on_seam].sum(dtype=np.int64)
+        counts[number - 1] = cells[on_seam]
+    commonest[on_seam] = 0
+    lost = np.count_nonzero(fine) - counts.sum() - commonest.sum(dtype=np.int64)
+    cls, index = np.nonzero(counts)
+    row, col = row[on_seam[index]], col[on_seam[index]]
+    until = rows[0, row] + window.row + coarse.span[0]
     return Share(
         int(lost),
-        int(coarse_rows[0]),
         classes,
-        row_ids[row[on_seam]],
-        col_ids[col[on_seam]],
-        counts,
+        OpenCells(row_ids[row] * coarse.stride + col_ids[col], cls, counts[cls, index], until),
     )
+
+
+def _scored_classes(
+    block: PairBlock, used: np.ndarray | bool = True
+) -> tuple[list[Entry], np.ndarray]:
+    """The reference's classes in the `used` pair codes where both maps have one.
+
+    With them comes a table that gives each such code its class's place from 1, and others 0.
+    """
+    scored = (block.spread(block.kinds <= Kind.SAME) & used).reshape(block.kinds.shape)
+    classes = list(dict.fromkeys(compress(block.reference, scored.any(axis=1))))
+    places = scored * (positions(block.reference, classes)[:, None] + 1)
+    return classes, places.astype(narrowest(len(classes) + 1)).ravel()
 
 
 def _mixed(codes: np.ndarray, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
@@ -90,37 +165,33 @@ def _phases(coarse: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
 class Ceiling:
     """Adds up the shares of blocks that come in reading order."""
 
-    _CLASS_BITS = 12
-
-    def __init__(self, coarse_width: int) -> None:
-        self._width, self._lost = coarse_width + 2, 0
+    def __init__(self) -> None:
+        self._lost = 0.0
         self._index: dict[Entry, int] = {}
-        self._open: list[tuple[np.ndarray, np.ndarray]] = []
+        self._open: list[OpenCells] = []
 
-    def add(self, share: Share, starts_row: bool) -> None:
-        if starts_row:
-            self._close(except_row=share.first_row)
-        self._lost += share.lost
-        cls, cell = np.nonzero(share.counts)
-        numbers = np.zeros(len(share.classes), np.int64)
-        for used in np.flatnonzero(share.counts.any(axis=1)):
-            numbers[used] = self._index.setdefault(share.classes[used], len(self._index))
-        keys = (share.rows * self._width + share.cols)[cell] << self._CLASS_BITS | numbers[cls]
-        self._open.append((keys, share.counts[cls, cell]))
+    def add(self, shares: Sequence[Share], window: Window) -> None:
+        if window.col == 0:
+            self._close_above(window.row)
+        for lost, classes, parts in shares:
+            numbers = [self._index.setdefault(cls, len(self._index)) for cls in classes]
+            self._lost += lost
+            self._open.append(parts._replace(classes=np.array(numbers, np.int64)[parts.classes]))
 
-    def match(self, cells: int) -> float:
-        """The ceiling, given how many cells both maps class."""
-        self._close(except_row=None)
-        return 1 - self._lost / cells
+    def match(self, total: float) -> float:
+        """The ceiling, given the cells or the area that both maps class."""
+        self._close_above(np.inf)
+        return 1 - self._lost / total
 
-    def _close(self, except_row: int | None) -> None:
+    def _close_above(self, row: float) -> None:
         if not self._open:
             return
-        keys, counts = sum_by_key(*map(np.concatenate, zip(*self._open)))
-        cells = keys >> self._CLASS_BITS
-        going_on = cells // self._width == (-2 if except_row is None else except_row)
-        self._open = [(keys[going_on], counts[going_on])]
-        cells, counts = cells[~going_on], counts[~going_on]
-        if counts.size:
-            commonest = np.maximum.reduceat(counts, np.flatnonzero(run_heads(cells)))
-            self._lost += int(counts.sum() - commonest.sum())
+        parts = OpenCells(*map(np.concatenate, zip(*self._open)))
+        stays = np.isin(parts.cells, parts.cells[parts.until >= row])
+        self._open = [OpenCells(*(each[stays] for each in parts))]
+        stride = len(self._index)
+        keys, amounts = sum_by_key(
+            (parts.cells * stride + parts.classes)[~stays], parts.amounts[~stays]
+        )
+        commonest = np.maximum.reduceat(amounts, np.flatnonzero(run_heads(keys // stride)))
+        self._lost += amounts.sum() - commonest.sum()
