@@ -42,6 +42,7 @@ from .jobs.confusion_surface import confusion_surface
 from .jobs.design_sample import design_sample
 from .jobs.diagnose_supercells import diagnose_supercells
 from .jobs.disaggregate import disaggregate
+from .jobs.error_sources import error_sources
 from .jobs.find_hotspots import find_hotspots
 from .jobs.focal_pyramid import focal_pyramid
 from .jobs.list_classes import list_classes
@@ -54,6 +55,7 @@ from .jobs.pyramid_slice import pyramid_slice
 from .jobs.rank_maps import rank_maps
 from .jobs.status_map import status_map
 from .jobs.zone_scores import zone_scores
+from .offsets.similarity import SimilarityTable
 from .pipeline.result import Result
 from .ranking.metric import RankMetric
 from .sampling.allocation import Allocation, Design, SampleSettings
@@ -93,6 +95,7 @@ __all__ = [
     "Result",
     "Runner",
     "SampleSettings",
+    "SimilarityTable",
     "SlicSettings",
     "Table",
     "ThresholdMetric",
@@ -110,6 +113,7 @@ __all__ = [
     "design_sample",
     "diagnose_supercells",
     "disaggregate",
+    "error_sources",
     "find_hotspots",
     "focal_pyramid",
     "list_classes",

@@ -6,6 +6,7 @@ from .agreement import agreement_measures, count_measures
 from .choosing import choosing_measures
 from .legends import legend_measures
 from .measure import Measure
+from .offsets import offset_measures
 from .presence import presence_measures
 from .sampling import sampling_measures
 from .unreferenced import unreferenced_measures
@@ -16,6 +17,7 @@ def measures() -> dict[str, Measure]:
         **count_measures(),
         **agreement_measures(),
         **presence_measures(),
+        **offset_measures(),
         **legend_measures(),
         **sampling_measures(),
         **choosing_measures(),

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..classes.categorical import Categorical
 from ..classes.values import Entry
+from ..core.counting import look_up
 from ..core.grid import Grid, Window
 from ..core.runner import Runner
 from ..metrics.crosstab import PairBlock, pair_codes
@@ -34,30 +35,31 @@ class Sampler:
 
     @property
     def shape(self) -> tuple[int, int]:
-        whole = self.grid.window
-        room = math.sqrt(MOST_PIXELS / max(self.pictures, 1) / whole.cells)
-        scale = min(1, LONGEST_SIDE / max(whole.shape), room)
-        return max(round(whole.height * scale), 1), max(round(whole.width * scale), 1)
+        rows, cols = self.taken()
+        return rows.size, cols.size
 
     def blank(self, fill: Any, dtype: Any) -> np.ndarray:
         return np.full(self.shape, fill, dtype)
 
     def sample(self, window: Window, values: np.ndarray) -> np.ndarray:
-        rows, cols = self._taken()
+        rows, cols = self.taken()
         down, across = self._part(window).slices
         return values.take(rows[down] - window.row, 0).take(cols[across] - window.col, 1)
 
     def paste(self, picture: np.ndarray, window: Window, sample: np.ndarray) -> None:
         picture[self._part(window).slices] = sample
 
-    def _taken(self) -> list[np.ndarray]:
+    def taken(self) -> list[np.ndarray]:
         """The grid's row under each row of the picture, and likewise for columns."""
-        sides = zip(self.shape, self.grid.window.shape)
+        whole = self.grid.window
+        room = math.sqrt(MOST_PIXELS / max(self.pictures, 1) / whole.cells)
+        scale = min(1, LONGEST_SIDE / max(whole.shape), room)
+        sides = [(max(round(many * scale), 1), many) for many in whole.shape]
         return [((np.arange(few) + 0.5) * many / few).astype(np.int64) for few, many in sides]
 
     def _part(self, window: Window) -> Window:
         """The part of the picture that a window of the grid fills."""
-        rows, cols = self._taken()
+        rows, cols = self.taken()
         top, bottom = rows.searchsorted([window.row, window.bottom])
         left, right = cols.searchsorted([window.col, window.right])
         return Window.between(top, left, bottom, right)
@@ -72,19 +74,22 @@ class Thumbnails(Reducer):
     def __init__(self, pictures: int = 1) -> None:
         self._pictures = pictures
 
+    def sampler_for(self, grid: Grid, maps: int) -> Sampler:
+        return Sampler(grid, max(self._pictures, maps))
+
     def start(self, stack: Stack, runner: Runner) -> Task:
-        self._sampler = Sampler(stack.frame.grid, max(self._pictures, len(stack.maps)))
+        self.sampler = self.sampler_for(stack.frame.grid, len(stack.maps))
         self._maps: list[tuple[np.ndarray, dict[Entry, int]]] = [
-            (self._sampler.blank(0, np.uint16), {}) for _ in stack.maps
+            (self.sampler.blank(0, np.uint16), {}) for _ in stack.maps
         ]
-        return partial(_sampled, self._sampler)
+        return partial(_sampled, self.sampler)
 
     def reduce(self, window: Window, part: list[Categorical]) -> None:
         for (picture, index), sample in zip(self._maps, part):
             used = np.flatnonzero(sample.counts()).tolist()
             recode = np.zeros(len(sample.palette), picture.dtype)
             recode[used] = [index.setdefault(sample.palette[code], len(index)) for code in used]
-            self._sampler.paste(picture, window, recode[sample.codes])
+            self.sampler.paste(picture, window, look_up(recode, sample.codes))
 
     def maps(self) -> list[Categorical]:
         return [Categorical(picture, tuple(index)) for picture, index in self._maps]

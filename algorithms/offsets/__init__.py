@@ -1,0 +1,1 @@
+"""Why maps differ: an offset between them, near and far misses, and fuzzy similarity."""
