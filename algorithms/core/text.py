@@ -9,10 +9,10 @@ from .language import tr
 LISTED_IN_MESSAGES = 20
 
 
-def comma_list(items: Iterable[object]) -> str:
+def comma_list(items: Iterable[object], most: int = LISTED_IN_MESSAGES) -> str:
     """A list for a message, cut short where it is long."""
     texts = [str(item) for item in items]
-    shown, hidden = ", ".join(texts[:LISTED_IN_MESSAGES]), len(texts) - LISTED_IN_MESSAGES
+    shown, hidden = ", ".join(texts[:most]), len(texts) - most
     if hidden > 0:
         return tr("{shown} and {hidden:,} more", shown=shown, hidden=hidden)
     return shown or tr("none")

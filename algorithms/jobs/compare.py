@@ -13,6 +13,7 @@ from ..io.paths import FilePath
 from ..metrics.class_surface import ClassSurface
 from ..metrics.scores import balanced_scores, chance_scores, disagreement_scores
 from ..metrics.surfaces import NODATA, match_legend, match_table
+from ..offsets.sample import OffsetSample
 from ..output.outputs import Outputs
 from ..pipeline.checks import comparison_result
 from ..pipeline.comparison import Comparison
@@ -50,7 +51,8 @@ def compare(
 
     Returns
     -------
-    Result : All scores, and the tables "matrix" and "classes".
+    Result : All scores, and the tables "matrix" and "classes". "offset_x" and "offset_y" are as
+        in `error_sources`, but from a sample of the map.
 
     Examples
     --------
@@ -65,16 +67,17 @@ def compare(
     ):
         painter = pair_painter(outputs, "output", match_table, "uint8", NODATA)
         thumbnails, ceiling = Thumbnails(), ResolutionCeiling.of(comparison)
-        split = 0.5 if output_classes else 1
-        reducers = painter, thumbnails if report else None, ceiling
+        sample, split = OffsetSample(), 0.5 if output_classes else 1
+        reducers = painter, thumbnails if report else None, ceiling, sample
         counts = comparison.count(runner.part(0, split), *reducers)
-        matrix, presence = counts.matrix, counts.meaning.presence
+        matrix, presence, offset = counts.matrix, counts.meaning.presence, sample.offset()
         scores: dict[str, Any] = {
             **counts.match_scores(),
             **balanced_scores(matrix.margins),
             **chance_scores(matrix.margins),
             **disagreement_scores(matrix.weights[:, :-1]),
             "match_ceiling": ceiling and ceiling.match(counts),
+            **offset.scores(),
             **matrix.presence_scores(presence),
             **counts.cells,
         }
@@ -88,11 +91,13 @@ def compare(
             styles["output_classes"] = surface.legend
             tables["matrix"] = partial(matrix.pair_table, code=surface.codes)
         result = comparison_result(counts, scores, tables, styles)
+        if offset:
+            result.warnings.insert(0, offset.warning(pair.predicted.name))
         if not presence:
             result.notes.append(
                 tr("No class is named as present, so the presence scores are undefined.")
             )
-        outputs.text("json", lambda: comparison_json(result, matrix))
-        outputs.text("report", lambda: comparison_report(result, counts, thumbnails, title))
+        outputs.text("json", lambda: comparison_json(result, matrix, offset))
+        outputs.text("report", lambda: comparison_report(result, counts, offset, thumbnails, title))
         outputs.finish(result.styles)
     return result

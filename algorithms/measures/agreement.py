@@ -39,7 +39,7 @@ def agreement_measures() -> dict[str, Measure]:
     unpredicted = tr("no cell has a class in both maps")
     return {
         "match": Measure(
-            tr("Match"),
+            tr("Overall accuracy (match)"),
             tr("Where there is a prediction, how often is it the reference's class?"),
             unpredicted,
         ),
@@ -48,23 +48,23 @@ def agreement_measures() -> dict[str, Measure]:
             tr("How much of the whole reference is matched, if a gap counts as a miss?"),
         ),
         "ncbm": Measure(
-            tr("Balanced match (NCBM)"),
-            tr("Where there is a prediction, how well is the average class found, rare or common?"),
+            tr("Balanced accuracy (NCBM)"),
+            tr("The mean producer's accuracy: every class weighs the same, rare or common."),
             unpredicted,
         ),
         "cbm1": Measure(
             tr("Corrected balanced match 1 (CBM1)"),
-            tr("How well is the average class found, discounted by the unpredicted share?"),
+            tr("The balanced accuracy, times the share of the reference that is predicted."),
             unpredicted,
         ),
         "cbm2": Measure(
             tr("Corrected balanced match 2 (CBM2)"),
-            tr("How well is the average class found, if gaps are misses and a failed class too?"),
+            tr("The balanced accuracy, with gaps as misses and as one more, failed class."),
         ),
         "mean_recall_corrected": Measure(
             tr("Corrected mean recall"),
             tr(
-                "How well is the average class found, if gaps are misses? Prefer it to CBM2 where "
+                "The balanced accuracy, with gaps as misses. Prefer it to CBM2 where "
                 "gaps are few, since one gap costs CBM2 a whole class."
             ),
         ),
@@ -76,10 +76,7 @@ def agreement_measures() -> dict[str, Measure]:
         "match_ceiling": Measure(
             tr("Resolution ceiling"),
             tr("The best match that any map on the prediction's coarse grid could reach."),
-            tr(
-                "it needs a predicted raster that is coarser than the reference and the grid, "
-                "unrotated and in the same CRS"
-            ),
+            tr("the prediction is not a raster that is coarser than the reference and the grid"),
         ),
         "kappa": Measure(
             tr("Kappa"),
@@ -100,13 +97,17 @@ def agreement_measures() -> dict[str, Measure]:
             unpredicted,
         ),
         "exchange": Measure(
-            tr("Exchange disagreement"),
-            tr("The share that differs because two classes swap places."),
+            tr("Exchange between two classes"),
+            tr("The share that differs because two classes swap, as A for B and B for A."),
             unpredicted,
         ),
         "shift": Measure(
-            tr("Shift disagreement"),
-            tr("The share that differs because three or more classes trade places."),
+            tr("Exchange among three or more classes"),
+            tr(
+                "The share that differs because three or more classes take each other's places, "
+                "as A for B, B for C and C for A. Pontius calls this “shift”; it is not a "
+                "displacement of the map."
+            ),
             unpredicted,
         ),
         "equilibrium": Measure(

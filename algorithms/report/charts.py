@@ -177,7 +177,8 @@ class HeatMap:
         if self.marked:
             row, col = self.marked
             corner = left + col * across, top + row * down
-            figure.box(*corner, across, down, "none", stroke=INK, stroke_width=2.5)
+            for ink, thickness in (("#fff", 5), (INK, 2)):
+                figure.box(*corner, across, down, "none", stroke=ink, stroke_width=thickness)
         for row in _spaced(len(self.rows), (FONT + 1) / down):
             label = "".join(wrapped(self.rows[row], left - (25 if self.up_title else 7), most=1))
             figure.text(left - 6, top + (row + 0.5) * down + 4, label, "end", fill=SOFT)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-import json
+import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -23,51 +24,73 @@ from ..metrics.surfaces import (
     status_table,
     with_shares,
 )
+from ..offsets.offset import Offset
 from ..pipeline.pair_counts import PairCounts
 from ..pipeline.result import Result
 from ..pipeline.thumbnail import Thumbnails
-from .matrix_table import matrix_table
+from .matrix_table import MatrixTable, matrix_table
 from .page import render
 from .pictures import Picture, picture
+from .result_json import result_json
 from .row_charts import Part, StackedBar
 
-FORMAT_VERSION = 1
 LARGEST_CONFUSIONS = 10
 
 
-def comparison_json(result: Result, matrix: ConfusionMatrix) -> str:
-    document = {
-        "format_version": FORMAT_VERSION,
-        "summary": _summary(result, matrix),
-        "warnings": result.warnings,
-        "scores": result.scores,
-        "classes": matrix.scores_by_class().records(),
-        "matrix": matrix.pair_table().records(),
-        "largest_confusions": _largest_confusions(matrix),
-        "notes": result.notes,
-        **result.provenance,
-    }
-    return json.dumps(document, allow_nan=False, indent=1, default=plain) + "\n"
+def comparison_json(result: Result, matrix: ConfusionMatrix, offset: Offset) -> str:
+    summary = _summary(result, matrix, offset)
+    return result_json(result, summary, largest_confusions=_largest_confusions(matrix))
 
 
 def comparison_report(
-    result: Result, counts: PairCounts, thumbnails: Thumbnails, title: str
+    result: Result, counts: PairCounts, offset: Offset, thumbnails: Thumbnails, title: str
 ) -> str:
-    matrix = counts.matrix
-    class_styles = [matrix.class_styles[cls] for cls in matrix.classes]
-    gaps = (
-        ClassStyle(tr("Unpredicted"), colors.ORANGE) if result.scores["cells_unpredicted"] else None
-    )
+    matrix, cards = counts.matrix, _cards(result.scores)
     return render(
         "comparison.html",
         result,
         title,
-        summary=_summary(result, matrix),
+        summary=_summary(result, matrix, offset),
+        cards=cards,
+        others=[name for name in _other_measures(result) if name not in cards],
         pictures=_pictures(result, counts, thumbnails),
-        heat=matrix_table(matrix.cells.T, class_styles, gaps),
-        classes=list(zip(class_styles, matrix.scores_by_class().records())),
+        matrix=_matrix_table(matrix),
+        by_area=matrix.by_area,
+        classes=list(zip(matrix.class_styles.values(), matrix.scores_by_class().records())),
         confusions=_largest_confusions(matrix),
         ceiling=result.scores["match_ceiling"] and _ceiling_bar(result),
+    )
+
+
+def _cards(scores: Mapping[str, Any]) -> list[str]:
+    """The leading scores. A corrected score only repeats its plain one unless there are gaps."""
+    names = ["match", *["match_corrected"] * bool(scores["cells_unpredicted"])]
+    names += ["ncbm", "kappa"] if scores["f1"] is None else ["f1", "iou", "kappa"]
+    return [name for name in names if scores[name] is not None]
+
+
+def _other_measures(result: Result) -> list[str]:
+    record, gaps = result.provenance, bool(result.scores["cells_unpredicted"])
+    unweighted = record["grid"]["areas"] == "ellipsoidal" and record["settings"]["weight"] != "area"
+    return [
+        "ncbm",
+        *["cbm1", "cbm2", "mean_recall_corrected"] * gaps,
+        "kappa",
+        "mcc",
+        *["match_by_area"] * unweighted,
+        "cells_predicted",
+        "cells_unpredicted",
+        "cells_outside",
+    ]
+
+
+def _matrix_table(matrix: ConfusionMatrix) -> MatrixTable:
+    """In the unit of the scores, so that its margins are the accuracies of the classes."""
+    gaps = ClassStyle(tr("Unpredicted"), colors.ORANGE) if matrix.cells[:, -1].any() else None
+    least = matrix.weights[matrix.weights > 0].min()
+    digits = max(-math.floor(math.log10(least)), 0)
+    return matrix_table(
+        matrix.weights.T, list(matrix.class_styles.values()), gaps, digits=min(digits, 6)
     )
 
 
@@ -81,49 +104,67 @@ def _ceiling_bar(result: Result) -> StackedBar:
     return StackedBar(tr("The match and the resolution ceiling"), parts)
 
 
-def _summary(result: Result, matrix: ConfusionMatrix) -> list[str]:
+def _summary(result: Result, matrix: ConfusionMatrix, offset: Offset) -> list[str]:
+    """The findings, in a few sentences."""
     scores, record = result.scores, result.provenance
-    inputs = record["inputs"]
+    words = {role: facts["name"] for role, facts in record["inputs"].items()}
+    words |= {"match": percent(scores["match"]), "cells": scores["cells_predicted"]}
     sentences = [
         tr(
-            "“{predicted}” gives the same class as “{reference}” in {match} of the {cells:,} "
-            "cells that both map.",
-            predicted=inputs["predicted"]["name"],
-            reference=inputs["reference"]["name"],
-            match=percent(scores["match"]),
-            cells=scores["cells_predicted"],
+            "The overall accuracy of “{predicted}” against “{reference}” is {match}, by the area "
+            "of the {cells:,} cells that both map.",
+            **words,
         )
+        if matrix.by_area
+        else tr(
+            "The overall accuracy of “{predicted}” against “{reference}” is {match}, over the "
+            "{cells:,} cells that both map.",
+            **words,
+        ),
+        record.get("extent_note"),
     ]
     if record["settings"]["present"] and scores["f1"] is not None:
-        sentences.insert(
-            0,
+        sentences.append(
             tr(
-                "Of all the cells in which either map shows presence, both show it in {iou} (F1 "
-                "{f1:.2f}).",
+                "Where either map shows presence, both show it in {iou} (IoU; F1 is {f1:.2f}).",
                 iou=percent(scores["iou"]),
                 f1=scores["f1"],
-            ),
+            )
+        )
+    if offset:
+        sentences.append(
+            tr(
+                "The prediction would match better if it were moved {move}; the tool “Why maps "
+                "differ” shows by how much.",
+                move=offset.move_in_words(),
+            )
         )
     if scores["cells_unpredicted"]:
         sentences.append(
             tr(
-                "It leaves {share} of the reference unpredicted; with those cells as misses, the "
-                "match is {corrected}.",
-                share=percent(scores["cells_unpredicted"] / matrix.cells.sum()),
+                "It leaves {share} of the reference unpredicted; with that as a miss, the "
+                "accuracy is {corrected}.",
+                share=percent(matrix.margins.unpredicted.sum() / matrix.weights.sum()),
                 corrected=percent(scores["match_corrected"]),
             )
         )
-    sentences.append(tr("It finds {ncbm} of the average class.", ncbm=percent(scores["ncbm"])))
+    if percent(scores["ncbm"]) != percent(scores["match"]):
+        sentences.append(
+            tr(
+                "If every class weighs the same, rare or common, the accuracy is {ncbm}.",
+                ncbm=percent(scores["ncbm"]),
+            )
+        )
     for largest in _largest_confusions(matrix)[:1]:
         sentences.append(
             tr(
-                "The largest difference, {share} of the cells, is “{reference_label}” in the "
+                "The largest difference, {share} of the map, is “{reference_label}” in the "
                 "reference and “{predicted_label}” in the prediction.",
                 share=percent(largest["percent"] / 100),
                 **largest,
             )
         )
-    return sentences
+    return list(filter(None, sentences))
 
 
 def _largest_confusions(matrix: ConfusionMatrix) -> list[dict[str, Any]]:
@@ -151,7 +192,8 @@ def _pictures(result: Result, counts: PairCounts, thumbnails: Thumbnails) -> lis
     inside = block.kinds != Kind.OUTSIDE
     nothing = len(matrix.classes)
     reference, predicted = (
-        positions(side, matrix.classes) for side in (block.reference, block.predicted)
+        positions(side, matrix.classes).astype(np.uint16)
+        for side in (block.reference, block.predicted)
     )
     maps: list[tuple[str, np.ndarray, Any]] = [
         (
@@ -164,12 +206,14 @@ def _pictures(result: Result, counts: PairCounts, thumbnails: Thumbnails) -> lis
             np.where(inside, predicted, nothing),
             _class_legend(matrix, own_styles[1], margins.predicted),
         ),
-        (tr("Status"), status_table(block), status_legend(matrix, counts.cells["cells_outside"])),
         (tr("Match"), match_table(block), result.styles["output"]),
     ]
     if presence:
         legend = presence_legend(matrix, presence)
         maps.append((tr("Presence"), presence_table(block, presence), legend))
+    if counts.cells["cells_unpredicted"]:
+        legend = status_legend(matrix, counts.cells["cells_outside"])
+        maps.append((tr("Status"), status_table(block), legend))
     return [picture(title, block.paint(table), grid, legend) for title, table, legend in maps]
 
 

@@ -58,7 +58,7 @@ class Figure:
     """Drawn from the top down: `bottom` is where the next part goes."""
 
     def __init__(self, title: str, width: float) -> None:
-        self.title, self.width, self.bottom = title, width, 0.0
+        self.title, self.width, self.bottom = _NOT_IN_XML.sub(" ", title), width, 0.0
         self._parts: list[ElementTree.Element] = []
         # Bold type is as wide as plain type of a larger size.
         for line in wrapped(title, width - 4, FONT + 2):
@@ -74,7 +74,7 @@ class Figure:
             if value != ""
         }
         self._parts.append(ElementTree.Element(tag, written))
-        self._parts[-1].text = text
+        self._parts[-1].text = text and _NOT_IN_XML.sub(" ", text)
 
     def text(self, x: float, y: float, text: str, anchor: str = "", **style: Any) -> None:
         self.add("text", text, x=x, y=y, text_anchor=anchor, **style)
@@ -150,7 +150,7 @@ class Figure:
             root.attrib |= {"role": "img", "aria-label": self.title}
         ElementTree.SubElement(root, "rect", width="100%", height="100%", fill="#fff")
         root.extend(self._parts)
-        return _NOT_IN_XML.sub(" ", ElementTree.tostring(root, encoding="unicode"))
+        return ElementTree.tostring(root, encoding="unicode")
 
 
 def data_url(content: bytes, media_type: str) -> str:

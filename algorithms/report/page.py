@@ -10,7 +10,7 @@ from typing import Any
 import jinja2
 
 from ..core.language import tr
-from ..core.text import figure, percent
+from ..core.text import comma_list, figure, percent
 from ..measures.catalogue import measures
 from ..pipeline.result import Result
 from .figure import HALF_PAGE, QUARTER_PAGE, WHOLE_PAGE, data_url
@@ -30,6 +30,7 @@ def _environment() -> jinja2.Environment:
     environment.globals.update(tr=tr, widths=widths)
     environment.filters.update(
         figure=figure,
+        comma_list=comma_list,
         percent=lambda s: figure(None) if s is None else percent(s),
         file_name=lambda title: "-".join(re.findall(r"\w+", title.lower()))[:80] or "figure",
         svg_url=lambda drawn: data_url(drawn.svg(alone=True).encode(), "image/svg+xml"),

@@ -12,6 +12,7 @@ from osgeo import gdal, gdal_array
 from ..align.cell_lengths import cell_lengths
 from ..classes.styles import Legend, Ramp
 from ..core.colors import to_rgb
+from ..core.counting import look_up
 from ..core.grid import Grid
 from ..core.language import tr
 from ..core.text import distance
@@ -111,7 +112,7 @@ def _by_legend(values: np.ndarray, legend: Legend) -> tuple[np.ndarray, list[str
     sought = np.arange(int(values.max()) + 1) if few else values
     nearest = np.searchsorted(known, sought).clip(max=known.size - 1)
     found = slots[nearest] * (known[nearest] == sought)
-    return found.take(values) if few else found, list(colors)[:255]
+    return look_up(found, values) if few else found, list(colors)[:255]
 
 
 def _png(cells: np.ndarray, colors: list[str]) -> bytes:
@@ -122,7 +123,7 @@ def _png(cells: np.ndarray, colors: list[str]) -> bytes:
     image.GetRasterBand(1).SetColorTable(palette)
     path = f"/vsimem/{uuid.uuid4().hex}.png"
     bits = next(bits for bits in (1, 2, 4, 8) if len(colors) < 2**bits)
-    gdal.GetDriverByName("PNG").CreateCopy(path, image, options=["ZLEVEL=3", f"NBITS={bits}"])
+    gdal.GetDriverByName("PNG").CreateCopy(path, image, options=["ZLEVEL=1", f"NBITS={bits}"])
     file = gdal.VSIFOpenL(path, "rb")
     try:
         return bytes(gdal.VSIFReadL(1, gdal.VSIStatL(path).size, file))

@@ -30,7 +30,11 @@ def record_rows(record: Mapping[str, Any]) -> list[tuple[str, Facts]]:
             rows.append((tr("Its class table"), [(table["name"], "; ".join(rules))]))
     if record["grid"]:
         rows.append((tr("Grid"), _in_words(_grid_facts(record["grid"]))))
-    rows.append((tr("Settings"), _in_words(record["settings"])))
+    settings = dict(record["settings"])
+    if "legends" in settings:
+        by_name = settings["legends"] == "by_name"
+        settings["legends"] = tr("name, then code") if by_name else tr("code")
+    rows.append((tr("Settings"), _in_words(settings)))
     return [row for row in rows if row[1]]
 
 

@@ -1,24 +1,44 @@
-"""A whole result as JSON."""
+"""A whole result as JSON, in ASCII so that it reads the same in any encoding."""
 
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from typing import Any
 
-from ..core.table import plain
+from ..core.table import Table, plain
 from ..pipeline.result import Result
-from .comparison import FORMAT_VERSION
+
+FORMAT_VERSION = 1
+_ROWS_AT_A_TIME = 10_000
+
+_encode_row = json.JSONEncoder(allow_nan=False, default=plain).encode
 
 
-def result_json(result: Result, summary: Sequence[str]) -> str:
-    """Its scores, each of its tables as a list of rows, and its provenance."""
-    document = {
+def result_json(result: Result, summary: Sequence[str], **more: Any) -> str:
+    return "".join(_pieces(result, summary, **more))
+
+
+def _pieces(result: Result, summary: Sequence[str], **more: Any) -> Iterator[str]:
+    """Its scores, its provenance and each of its tables as a list of rows.
+
+    The text comes in pieces, since a table may have a million rows.
+    """
+    head = {
         "format_version": FORMAT_VERSION,
         "summary": summary,
         "warnings": result.warnings,
         "scores": result.scores,
-        **{name: result.table(name).records() for name in result.tables},
+        **more,
         "notes": result.notes,
         **result.provenance,
     }
-    return json.dumps(document, allow_nan=False, indent=1, default=plain) + "\n"
+    yield json.dumps(head, allow_nan=False, indent=1, default=plain).removesuffix("\n}")
+    for name in result.tables:
+        table = result.table(name)
+        yield f',\n "{name}": ['
+        for start in range(0, len(table.rows), _ROWS_AT_A_TIME):
+            rows = Table(table.columns, table.rows[start : start + _ROWS_AT_A_TIME]).records()
+            yield (",\n  " if start else "\n  ") + ",\n  ".join(map(_encode_row, rows))
+        yield "\n ]"
+    yield "\n}\n"

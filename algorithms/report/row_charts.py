@@ -52,8 +52,9 @@ class DotChart:
     def draw(self, width: int = HALF_PAGE) -> Figure:
         figure = Figure(self.title, width)
         figure.bottom += 8 * bool(self.marker)
-        labels = [wrapped(label, 0.42 * width, most=2) for label in self.labels]
-        left = 14 + max((text_width(line) for lines in labels for line in lines), default=0)
+        labels = [wrapped(label, 0.38 * width, most=2) for label in self.labels]
+        widths = [text_width(line) for lines in labels for line in lines]
+        left = 12 + 1.1 * max(widths, default=0)
         heights = [max(len(lines) * (LINE - 2) + 4, 8 + 9 * len(self.series)) for lines in labels]
         tops = [figure.bottom + 6 + sum(heights[:row]) for row in range(len(labels))]
         for top, height in list(zip(tops, heights))[::2]:

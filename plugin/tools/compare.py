@@ -24,6 +24,8 @@ class Compare(Tool):
         "exchange",
         "shift",
         "match_ceiling",
+        "offset_x",
+        "offset_y",
         *PRESENCE,
         *COUNTS,
     )
@@ -34,12 +36,14 @@ class Compare(Tool):
             tr("accuracy,agreement,validation,report,confusion matrix,kappa,land cover,change"),
             tr(
                 "Compares two maps and writes every score, the match map and a report. Start "
-                "here: two layers and Run are enough.\n\n"
-                "The maps may be rasters or polygons, and may differ in cell size and CRS. If "
-                "their legends differ, give class tables under the advanced parameters.\n\n"
+                "here: two layers and Run are enough. It warns if the prediction is clearly out "
+                "of place.\n\n"
+                "The maps may be rasters or polygons, and may differ in cell size and CRS. "
+                "Classes with equal names are paired whatever their codes. For other legends, "
+                "make class tables with “Match legends”.\n\n"
                 "Name the present classes to add precision, recall and F1 for a question such "
-                "as wet or dry. The other scores still compare class by class, unless one map "
-                "is polygons without a class field."
+                "as wet or dry. The other scores still compare class by class, unless the "
+                "legends have little else in common: then all are of present against absent."
             ),
         )
 
