@@ -130,10 +130,13 @@ def from_maps(
         if not allotted or not all(_groups_alike(allotted[0], each, drawn) for each in allotted):
             raise Question(_uneven(points), "STRATA", remedy=_remedy())
         chosen = maps[0] if allotted[0] is values else allotted[0]
-    elif not is_even and not any(_looks_allotted(r.counts(drawn), r.sizes) for r in readings):
-        if any(_looks_allotted_elsewhere(each.counts(drawn)) for each in readings):
+    elif not is_even and not any(_is_round(each.counts(drawn), 25) for each in readings):
+        here = any(_looks_allotted(each.counts(drawn), each.sizes) for each in readings)
+        elsewhere = any(_looks_allotted_elsewhere(each.counts(drawn)) for each in readings)
+        if elsewhere and not here:
             raise _stratified_elsewhere(points, chosen)
-        doubts = [f"{_uneven(points)} {_doubt(chosen)} {_remedy()}"]
+        if elsewhere or not here:
+            doubts = [f"{_uneven(points)} {_doubt(chosen)} {_remedy()}"]
     if values and chosen is maps[0] and (finer := _by_value(values, used, class_of)):
         return finer.as_strata(
             tr(
@@ -204,7 +207,7 @@ def _looks_allotted(counts: np.ndarray, sizes: Sizes) -> bool:
 
 def _looks_allotted_elsewhere(counts: np.ndarray) -> bool:
     """Equal numbers in the classes of a similar map show here as a round total, nearly equally
-    shared. No usual design on this map gives that.
+    shared. A design on this map seldom gives that.
     """
     counts = counts[counts > 0]
     mean = counts.mean()

@@ -124,6 +124,7 @@ def test_a_sample_that_was_stratified_on_one_map_judges_another(run):
         ([53, 25, 12, 10], False),
         ([230, 103, 50, 50], False),
         ([9, 31, 62, 7], True),
+        ([110, 90, 105, 95], True),
     ],
 )
 def test_usual_designs_on_the_map_itself_are_not_asked_about(run, counts, doubted):
