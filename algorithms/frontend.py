@@ -24,6 +24,7 @@ from .io.paths import find_field, shareable, unreadable
 from .io.reader import class_fields
 from .io.source import Source
 from .io.vector_file import Batch, VectorFile, all_folders
+from .jobs.error_sources import HALVING, MOST_RADIUS, RADIUS
 from .measures.agreement import BALANCED, COUNTS, MATCH
 from .measures.catalogue import measures
 from .measures.legends import ASSOCIATION
@@ -46,10 +47,13 @@ __all__ = [
     "DEFAULT_WINDOWS",
     "DISTANCES",
     "FORMATS",
+    "HALVING",
     "MAPPED_METRICS",
     "MATCH",
     "METRICS",
+    "MOST_RADIUS",
     "PRESENCE",
+    "RADIUS",
     "RANKING_SCORES",
     "SCORES_AT_THRESHOLD",
     "Batch",

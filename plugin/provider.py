@@ -13,6 +13,7 @@ from .tools.classtable import MakeClassTable
 from .tools.compare import Compare
 from .tools.confusionsurface import ConfusionSurface
 from .tools.disaggregate import Disaggregate
+from .tools.errorsources import ErrorSources
 from .tools.focalpyramid import FocalPyramid
 from .tools.hotspots import Hotspots
 from .tools.matchlegends import MatchLegends
@@ -37,6 +38,7 @@ TOOLS = (
     PointAccuracy,
     RankMaps,
     BestThreshold,
+    ErrorSources,
     FocalPyramid,
     PyramidSlice,
     Zones,

@@ -121,7 +121,7 @@ def _summary(result: Result, matrix: ConfusionMatrix, offset: Offset) -> list[st
             "{cells:,} cells that both map.",
             **words,
         ),
-        record.get("extent_note"),
+        record["extent_note"],
     ]
     if record["settings"]["present"] and scores["f1"] is not None:
         sentences.append(

@@ -105,7 +105,7 @@ def _summary(result: Result, findings: Findings, causes: list[tuple[Part, str]])
             share=differing,
             **names,
         ),
-        result.provenance.get("extent_note", ""),
+        result.provenance["extent_note"],
         tr(
             "The largest cause is “{cause}”, with {share} of that.",
             share=percent(largest.share),
@@ -124,7 +124,7 @@ def _summary(result: Result, findings: Findings, causes: list[tuple[Part, str]])
     elif findings.rule.reach:
         reach = _cells(findings.rule.reach, findings)
         sentences.append(tr("No move of up to {reach} is a clear gain.", reach=reach))
-    return sentences
+    return list(filter(None, sentences))
 
 
 def _tolerance_chart(findings: Findings) -> Chart:

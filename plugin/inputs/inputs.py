@@ -22,7 +22,7 @@ from ...algorithms import (
     SlicSettings,
     read_class_table,
 )
-from ...algorithms.frontend import DISTANCES, Source, files_read
+from ...algorithms.frontend import DISTANCES, Source, files_read, read_rows
 from ..outputs.tables import Base
 from ..parameters import is_table
 from .layers import LAYER_TYPES, chosen_operations, is_delimited_file, snapshot, snapshots
@@ -117,6 +117,13 @@ class Inputs:
         if name in self.table_files:
             return read_class_table(self.table_files[name])
         return self.layers[name].class_table() if name in self.layers else None
+
+    def rows(self, name: str, columns: int) -> tuple[list[list[Any]], str] | None:
+        """The cells and the name of a table that has at least so many columns, or `None`."""
+        if path := self.table_files.get(name):
+            return read_rows(path, columns), Path(path).name
+        layer = self.layers.get(name)
+        return (layer.rows(columns), layer.name) if layer else None
 
     def map(self, side: str, name: str = "") -> Any:
         """The map `side`, or the layer `name`, read as the side's field, band and so on say."""

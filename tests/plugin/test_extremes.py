@@ -17,6 +17,7 @@ PAIR_TOOLS = [
     "balancedmatch",
     "statusmap",
     "confusionsurface",
+    "errorsources",
     "focalpyramid",
     "hotspots",
 ]
