@@ -52,6 +52,8 @@ class Categorical:
         return replace(self, codes=np.maximum(self.codes, paint), palette=(*self.palette, entry))
 
     def renamed(self, old: Entry, new: Entry) -> Categorical:
+        if old == new:
+            return self
         return replace(self, palette=tuple(new if e == old else e for e in self.palette))
 
     def mapped(self, convert: Callable[[Any], Entry]) -> Categorical:
@@ -142,8 +144,8 @@ def _as_integers(values: np.ndarray, valid: np.ndarray | None) -> np.ndarray | N
 def _code_range(
     whole: np.ndarray, lowest: int, highest: int, masked: bool
 ) -> tuple[np.ndarray, tuple[int, ...]]:
-    if 0 < lowest <= 2 and not masked:
-        lowest = 0  # Two unused entries are cheaper than a subtraction.
+    if 0 < lowest <= max(2, highest // 8) and highest < SMALL_PALETTE and not masked:
+        lowest = 0  # A few unused entries are cheaper than a subtraction.
     size = highest - lowest + 1
     dtype = narrowest(size)
     codes = whole.astype(dtype, copy=False)

@@ -107,7 +107,7 @@ class RasterFile:
 
     def files(self) -> list[str]:
         """Every file that is read, such as the tiles of a mosaic."""
-        return [*map(as_text, self._dataset().GetFileList() or ())]
+        return self._dataset().GetFileList() or []
 
     def band_metadata(self, number: int) -> dict[str, str]:
         return self._dataset().GetRasterBand(number).GetMetadata()
@@ -239,7 +239,8 @@ def _differs(values: np.ndarray, nodata: float | None) -> np.ndarray | None:
     if nodata is None or math.isnan(nodata):
         return None
     if values.dtype.kind != "f":
-        return values != values.dtype.type(nodata) if holds(values.dtype, nodata) else None
+        may_occur = holds(values.dtype, nodata) and values.max() >= nodata >= values.min()
+        return values != values.dtype.type(nodata) if may_occur else None
     if abs(nodata) > _HUGE:
         return values > -_HUGE if nodata < 0 else values < _HUGE
     return values != values.dtype.type(nodata)

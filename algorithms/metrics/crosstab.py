@@ -39,7 +39,8 @@ def passing(entries: Sequence[Entry], test: Callable[[Any], bool]) -> np.ndarray
 def pair_codes(reference: Categorical, predicted: Categorical) -> np.ndarray:
     width = len(predicted.palette)
     dtype = narrowest(max(len(reference.palette) * width, width + 1))
-    codes = np.multiply(reference.codes, dtype.type(width), dtype=dtype, casting="unsafe")
+    codes = reference.codes.astype(dtype, order="C")
+    codes *= dtype.type(width)
     return np.add(codes, predicted.codes, out=codes, casting="unsafe")
 
 

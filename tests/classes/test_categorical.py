@@ -5,6 +5,7 @@ import pytest
 
 from map_agreement.algorithms.classes.categorical import encode
 from map_agreement.algorithms.classes.values import Gap
+from map_agreement.algorithms.core import counting
 from map_agreement.algorithms.core.counting import count_keys, look_up, tally
 from map_agreement.algorithms.geometry.connected_components import connected_components, painted
 from support.brute import flood_fill
@@ -90,3 +91,17 @@ def test_looking_up_equals_indexing(shape):
     table, codes = rng.integers(0, 256, 100, "uint8"), rng.integers(0, 100, shape, "uint8")
     assert (look_up(table, codes) == table[codes]).all()
     assert (look_up(table, codes.T) == table[codes.T]).all()
+
+
+@pytest.mark.parametrize("sorts_fast", [False, True])
+@pytest.mark.parametrize("size", [2, 16, 17, 256, 257, 9216, 2**16, 2**16 + 1])
+@pytest.mark.parametrize("shape", [(512, 512), (363, 363)])
+def test_large_blocks_are_counted_and_looked_up_exactly(size, shape, sorts_fast, monkeypatch):
+    monkeypatch.setattr(counting, "_SORTS_FAST", sorts_fast)
+    rng = np.random.default_rng(size)
+    table = rng.integers(0, 256, size).astype("uint8")
+    for used in ([0, size - 1, *rng.integers(0, size, 9)], np.arange(size)):
+        codes = rng.choice(used, shape).astype(counting.narrowest(size))
+        assert (tally(codes, size) == np.bincount(codes.ravel(), minlength=size)).all()
+        assert (look_up(table, codes) == table[codes]).all()
+        assert (look_up(table / 2, codes.T) == table[codes.T] / 2).all()
