@@ -107,6 +107,16 @@ class ClassTable:
             if shared and not (shared.low == shared.high and shared.low in self._by_number):
                 self._agreed([first, second])
 
+    def idle_rows(self, texts: Collection[Any]) -> list[str]:
+        """The rows of texts and prefixes that match none of these classes and names."""
+        starts = {text.casefold()[:length] for text in texts for length in range(len(text) + 1)}
+        return [
+            rule.text
+            for rule in self.rules
+            if reads_names(rule.pattern) and rule.text != "*" and Text(rule.text) not in texts
+            if not (isinstance(rule.pattern, Prefix) and rule.pattern.text in starts)
+        ]
+
     def classify(self, value: Value, names: Iterable[str], layer: str, spelled: str = "") -> Entry:
         """The class of a `value` of `layer`, which also goes by `names` there.
 

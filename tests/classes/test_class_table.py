@@ -135,6 +135,11 @@ def test_a_file_that_is_no_text_names_the_remedy(tmp_path):
         read_class_table("t.csv")
 
 
+def test_rows_that_match_no_text_are_idle():
+    classes = table(*((row, 1) for row in ("bog", "Fenn", "PF*", "PX*", "2*", "7", "1..3", "*")))
+    assert classes.idle_rows({Text("Bog"), Text("Fen"), Text("pfo1")}) == ["Fenn", "PX*"]
+
+
 def test_a_number_in_a_text_field_falls_in_a_range():
     assert table((">0.1", 1), ("*", 0)).classify("0.25", (), "map") == 1
 
