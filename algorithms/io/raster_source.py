@@ -11,6 +11,7 @@ from typing import Any, cast
 from ..classes.class_table import ClassTable
 from ..classes.patterns import Range
 from ..classes.values import Class, ClassStyles
+from .open_datasets import OpenDatasets
 from .paths import FilePath, shareable
 
 # Among band numbers, the key of a setting for all bands.
@@ -56,6 +57,8 @@ class Raster:
     field: str = ""
     # Follows from `band`. It is a field so that a copy keeps it.
     is_band_chosen: bool | None = dataclasses.field(default=None, repr=False)
+    # Set for several bands of one file that are read together.
+    shared: OpenDatasets | None = dataclasses.field(default=None, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         is_given = self.band is not None

@@ -22,6 +22,7 @@ from .bands import is_alpha_mask, tells_of_alpha
 from .blocks import fitting_block
 from .crs import as_wkt
 from .gdal_calls import as_text, checked, quietly
+from .open_datasets import OpenDatasets
 from .paths import unreadable
 from .raster_source import Raster
 from .stored_legends import stored_styles
@@ -44,8 +45,7 @@ class RasterFile:
 
     def __init__(self, source: Raster) -> None:
         self.source = source
-        self._datasets: dict[int, Any] = {}
-        self._last_tiles: dict[int, tuple[int, int]] = {}
+        self._open = source.shared or OpenDatasets()
         dataset = self._dataset()
         self.bands: int = dataset.RasterCount
         self._check_band(dataset)
@@ -74,9 +74,6 @@ class RasterFile:
             cells = self.sample([*range(1, self.bands + 1)], tells_of_alpha)
             self.alpha = self.bands if is_alpha_mask(cells) else None
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {**self.__dict__, "_datasets": {}}
-
     def __enter__(self: _File) -> _File:
         return self
 
@@ -84,7 +81,7 @@ class RasterFile:
         self.close()
 
     def close(self) -> None:
-        self._datasets.clear()
+        self._open.datasets.clear()
 
     def class_styles(self) -> list[ClassStyles]:
         """Labels and colours from the layer's style, and then from the file, best first."""
@@ -122,9 +119,9 @@ class RasterFile:
         dataset = self._dataset()
         # GDAL's cache would only fill memory, except while blocks start in one very large tile.
         tile = window.row // self.block_shape[0], window.col // self.block_shape[1]
-        if self._last_tiles.get(threading.get_ident(), tile) != tile:
+        if self._open.last_tiles.get(threading.get_ident(), tile) != tile:
             dataset.FlushCache()
-        self._last_tiles[threading.get_ident()] = tile
+        self._open.last_tiles[threading.get_ident()] = tile
         planes, tests = [], []
         for number in bands:
             band = dataset.GetRasterBand(number)
@@ -192,9 +189,9 @@ class RasterFile:
 
     def _dataset(self) -> Any:
         thread = threading.get_ident()
-        dataset = self._datasets.get(thread)
+        dataset = self._open.datasets.get(thread)
         if dataset is None:
-            dataset = self._datasets[thread] = checked(
+            dataset = self._open.datasets[thread] = checked(
                 partial(unreadable, self.source.name),
                 gdal.OpenEx,
                 os.fspath(self.source.path),

@@ -10,6 +10,7 @@ from pathlib import PurePath
 from ..core.errors import InvalidSetting, LimitExceeded
 from ..core.language import tr
 from ..io.bands import data_bands
+from ..io.open_datasets import OpenDatasets
 from ..io.paths import shareable
 from ..io.raster_source import Raster
 from ..io.reader import RasterFile
@@ -49,14 +50,11 @@ def candidates_of(sources: Sequence[Source], each_band: bool) -> list[Source]:
 def _bands(stack: Raster) -> Iterator[Raster]:
     with RasterFile(stack) as file:
         bands, names = data_bands(file), file.band_names
+    stack = replace(stack, is_band_chosen=True, shared=OpenDatasets())
     for band in bands:
         title = names[band - 1] or tr("band {number}", number=band)
-        yield replace(
-            stack,
-            band=band,
-            is_band_chosen=True,
-            name=f"{stack.name}: {title}" if len(bands) > 1 else stack.name,
-        )
+        name = f"{stack.name}: {title}" if len(bands) > 1 else stack.name
+        yield replace(stack, band=band, name=name)
 
 
 def _distinct_names(sources: Sequence[Source]) -> list[str]:

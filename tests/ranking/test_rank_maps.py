@@ -5,6 +5,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from osgeo import gdal
 
 from map_agreement.algorithms import (
     AmbiguousEmpty,
@@ -322,3 +323,14 @@ def test_progress_rises_to_the_end():
     heard, files = [], random_maps(np.random.default_rng(0), False)[1]
     rank_maps(files[1:], files[0], runner=Runner(progress=heard.append, block=(8, 8)))
     assert heard == sorted(heard) and heard[-1] == 1
+
+
+def test_a_stack_is_opened_as_often_whatever_its_bands(monkeypatch):
+    """Else each band would decode, and cache, all the others."""
+    opened, open_file = [], gdal.OpenEx
+    monkeypatch.setattr(gdal, "OpenEx", lambda *a, **k: opened.append(a[0]) or open_file(*a, **k))
+    for bands in (5, 20):
+        stack = Raster(raster(f"{bands}.tif", [[[1, 2]]] * bands))
+        rank_maps([stack], each_band=True, runner=Runner(threads=1))
+    few, many = Counter(opened).values()
+    assert few == many
