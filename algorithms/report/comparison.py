@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -85,13 +84,10 @@ def _other_measures(result: Result) -> list[str]:
 
 
 def _matrix_table(matrix: ConfusionMatrix) -> MatrixTable:
-    """In the unit of the scores, so that its margins are the accuracies of the classes."""
+    """Weighted like the scores, so that its margins are the accuracies of the classes."""
     gaps = ClassStyle(tr("Unpredicted"), colors.ORANGE) if matrix.cells[:, -1].any() else None
-    least = matrix.weights[matrix.weights > 0].min()
-    digits = max(-math.floor(math.log10(least)), 0)
-    return matrix_table(
-        matrix.weights.T, list(matrix.class_styles.values()), gaps, digits=min(digits, 6)
-    )
+    amounts = 100 * matrix.hectares / matrix.hectares.sum() if matrix.by_area else matrix.cells
+    return matrix_table(amounts.T, list(matrix.class_styles.values()), gaps, digits=2)
 
 
 def _ceiling_bar(result: Result) -> StackedBar:
@@ -123,6 +119,13 @@ def _summary(result: Result, matrix: ConfusionMatrix, offset: Offset) -> list[st
         ),
         record["extent_note"],
     ]
+    if percent(scores["ncbm"]) != percent(scores["match"]):
+        sentences.append(
+            tr(
+                "If every class weighs the same, rare or common, the accuracy is {ncbm}.",
+                ncbm=percent(scores["ncbm"]),
+            )
+        )
     if record["settings"]["present"] and scores["f1"] is not None:
         sentences.append(
             tr(
@@ -142,17 +145,10 @@ def _summary(result: Result, matrix: ConfusionMatrix, offset: Offset) -> list[st
     if scores["cells_unpredicted"]:
         sentences.append(
             tr(
-                "It leaves {share} of the reference unpredicted; with that as a miss, the "
-                "accuracy is {corrected}.",
+                "The prediction leaves out {share} of the reference; with that as a miss, the "
+                "overall accuracy is {corrected}.",
                 share=percent(matrix.margins.unpredicted.sum() / matrix.weights.sum()),
                 corrected=percent(scores["match_corrected"]),
-            )
-        )
-    if percent(scores["ncbm"]) != percent(scores["match"]):
-        sentences.append(
-            tr(
-                "If every class weighs the same, rare or common, the accuracy is {ncbm}.",
-                ncbm=percent(scores["ncbm"]),
             )
         )
     for largest in _largest_confusions(matrix)[:1]:

@@ -148,7 +148,7 @@ class Figure:
             }
         else:
             root.attrib |= {"role": "img", "aria-label": self.title}
-        ElementTree.SubElement(root, "rect", width="100%", height="100%", fill="#fff")
+        ElementTree.SubElement(root, "rect", width=str(self.width), height=str(height), fill="#fff")
         root.extend(self._parts)
         return ElementTree.tostring(root, encoding="unicode")
 

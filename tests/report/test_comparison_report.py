@@ -58,11 +58,13 @@ def test_beyond_thirty_classes_the_whole_matrix_is_in_the_file():
     assert np.array(saved, int).tolist() == counted(*maps, 45).tolist()
 
 
-def test_by_area_the_matrix_is_in_hectares_and_its_margins_are_the_scores():
+def test_by_area_the_matrix_is_in_percent_and_its_margins_are_the_scores():
     placing = {"transform": (0, 1, 0, 80, 0, -1), "crs": "EPSG:4326"}
     page, result = report(pair_of(*noisy(3, 60), **placing))
-    assert "Confusion matrix, in hectares" in page.text
+    assert "Confusion matrix, in percent of the area" in page.text
     assert "scores weighted by: area" in page.text
+    cell = result.table("matrix").records()[0]
+    assert page.matrix()[0][1] == f"{cell['percent']:.2f}"
     recalls = [f"{row['recall']:.3f}" for row in result.table("classes").records()]
     assert page.matrix()[-1][1:] == [*recalls, "Overall", f"{result.scores['match']:.3f}"]
 
