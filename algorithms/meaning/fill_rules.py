@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 import math
 import re
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -32,7 +33,7 @@ ALL_CLASSES = "none"
 
 def check_fill(evidence: Evidence, selection: Selection, nodata: str) -> None:
     """Ask about values that look like fill, lie where fill would, and move the match."""
-    if Text(ALL_CLASSES) in parse_classes(nodata, ()):
+    if are_all_classes(nodata):
         return
     for side in evidence.sides[1:]:
         matrix = ConfusionMatrix.of(evidence.crosstabs[side - 1], math.nan, {})
@@ -49,12 +50,46 @@ def check_fill(evidence: Evidence, selection: Selection, nodata: str) -> None:
                     raise _fill_or_class(evidence, side, classes, nodata)
 
 
+def is_fill_like(cls: Class, names: Sequence[str]) -> bool:
+    """Whether a class is a usual fill without a name, or is named like "No data"."""
+    words = [*names, cls] if isinstance(cls, str) else names
+    return any(map(_FILL_NAME.fullmatch, words)) if words else cls in USUAL_FILLS
+
+
+def are_all_classes(nodata: str) -> bool:
+    """Whether the user has said that no other value is fill."""
+    return Text(ALL_CLASSES) in parse_classes(nodata, ())
+
+
+def fill_question(
+    problem: str, values: Sequence[object], nodata: str, titles: str = ""
+) -> Question:
+    """Ask whether `values` are fill. Each answer adds to the `nodata` that the user has given."""
+    as_nodata, as_class = (
+        ",".join(filter(None, [nodata, *map(str, more)])) for more in (values, [ALL_CLASSES])
+    )
+    is_fill = tr("{classes} means no data", classes=titles or comma_list(values))
+    return UndeclaredFill(
+        problem,
+        "NODATA",
+        [
+            Answer(is_fill, {"NODATA": as_nodata}),
+            Answer(tr("It is a real class"), {"NODATA": as_class}),
+        ],
+        tr(
+            "Under the advanced parameters, give {as_nodata} as the nodata values to leave it "
+            "out, or {as_class} if it is a real class.",
+            as_nodata=as_nodata,
+            as_class=as_class,
+        ),
+    )
+
+
 def _looks_like_fill(evidence: Evidence, side: int, cls: Class) -> bool:
     if any(_is_declared(evidence, each, cls) for each in (0, side)):
         return False
     names = [*evidence.names[0].get(cls, ()), *evidence.names[side].get(cls, ())]
-    names += [cls] if isinstance(cls, str) else []
-    return any(map(_FILL_NAME.fullmatch, names)) if names else cls in USUAL_FILLS
+    return is_fill_like(cls, names)
 
 
 def _is_declared(evidence: Evidence, side: int, cls: Class) -> bool:
@@ -81,27 +116,12 @@ def _fill_or_class(evidence: Evidence, side: int, classes: list[Class], nodata: 
     renamed = {*evidence.aliases[0].values(), *evidence.aliases[side].values()}
     names = {**evidence.names[side], **evidence.names[0]}
     values = [str(names.get(cls, [cls])[0] if cls in renamed else cls) for cls in classes]
-    as_nodata, as_class = (
-        ",".join(filter(None, [nodata, *more])) for more in (values, [ALL_CLASSES])
-    )
     titles = comma_list(evidence.titled(cls, 0) for cls in classes)
-    return UndeclaredFill(
-        tr(
-            "“{first}” and “{second}” have {classes} in the same cells, as if it filled what is "
-            "not mapped, and that changes the scores.",
-            first=evidence.schemes[0].name,
-            second=evidence.schemes[side].name,
-            classes=titles,
-        ),
-        "NODATA",
-        [
-            Answer(tr("{classes} means no data", classes=titles), {"NODATA": as_nodata}),
-            Answer(tr("It is a real class"), {"NODATA": as_class}),
-        ],
-        tr(
-            "Under the advanced parameters, give {as_nodata} as the nodata values to leave it "
-            "out, or {as_class} if it is a real class.",
-            as_nodata=as_nodata,
-            as_class=as_class,
-        ),
+    problem = tr(
+        "“{first}” and “{second}” have {classes} in the same cells, as if it filled what is not "
+        "mapped, and that changes the scores.",
+        first=evidence.schemes[0].name,
+        second=evidence.schemes[side].name,
+        classes=titles,
     )
+    return fill_question(problem, values, nodata, titles)

@@ -16,11 +16,11 @@ from ..classes.values import (
     in_order,
     is_class,
 )
-from ..core.errors import AmbiguousPresence, Answer, Question, UndeclaredFill, UnrelatedLegends
+from ..core.errors import AmbiguousPresence, Answer, Question, UnrelatedLegends
 from ..core.language import tr
 from ..core.text import LISTED_IN_MESSAGES, comma_list
 from ..meaning.decision import decide, first_guess
-from ..meaning.fill_rules import ALL_CLASSES, USUAL_FILLS
+from ..meaning.fill_rules import ALL_CLASSES, are_all_classes, fill_question, is_fill_like
 from ..meaning.meaning import Meaning, Reading
 from ..meaning.names import pair_by_name
 from ..metrics.crosstab import Crosstab
@@ -73,7 +73,7 @@ class BandPairing:
         if not strangers or self._is_named:
             return meaning, []
         if not self._given.by_code:
-            self._check(meaning, classes, strangers)
+            self._check(classes, strangers)
         return meaning, [f"{self._facts(classes)} {tr('The others count as errors.')} {_remedy()}"]
 
     def _shares_name(self) -> bool:
@@ -89,37 +89,21 @@ class BandPairing:
         is_paired = {own.named(entry) for entry in counted if own(entry) in with_band}
         return classes, [cls for cls in classes if cls not in is_paired]
 
-    def _check(self, meaning: Meaning, classes: list[Any], strangers: list[Any]) -> None:
-        bands, nodata = self._bands, self._given.nodata
+    def _check(self, classes: list[Any], strangers: list[Any]) -> None:
+        """Ask where classes without a band point to other codes, or to fill."""
+        bands, nodata, names = self._bands, self._given.nodata, self._reference.names
         from_zero = bands.is_numbered and 0 in strangers and len(bands.classes) not in classes
-        fills = [
-            cls for cls in strangers if cls in USUAL_FILLS and cls not in self._reference.names
-        ]
-        if ALL_CLASSES in nodata.casefold():
-            fills = []
-        if from_zero or strangers == classes or (bands.is_single and not fills):
+        fills = [cls for cls in strangers if is_fill_like(cls, names.get(cls, ()))]
+        if from_zero or strangers == classes or (bands.is_single and fills != strangers):
             raise self._unpaired(classes, strangers)
-        if fills:
-            as_nodata, as_class = (_with(nodata, more) for more in (fills, [ALL_CLASSES]))
-            raise UndeclaredFill(
-                tr(
-                    "“{layer}” has {classes}, for which there is no band, and which may fill what "
-                    "is not mapped.",
-                    layer=self._reference.name,
-                    classes=comma_list(fills),
-                ),
-                "NODATA",
-                [
-                    Answer(tr("It means no data"), {"NODATA": as_nodata}),
-                    Answer(tr("It is a real class"), {"NODATA": as_class}),
-                ],
-                tr(
-                    "Under the advanced parameters, give {as_nodata} as the nodata values to leave "
-                    "it out, or {as_class} if it is a real class.",
-                    as_nodata=as_nodata,
-                    as_class=as_class,
-                ),
+        if fills and not are_all_classes(nodata):
+            problem = tr(
+                "“{layer}” has {classes}, for which there is no band, and which may fill what is "
+                "not mapped.",
+                layer=self._reference.name,
+                classes=comma_list(fills),
             )
+            raise fill_question(problem, fills, nodata)
 
     def _unpaired(self, classes: list[Any], strangers: list[Any]) -> Question:
         count = len(self._bands.bands)

@@ -163,9 +163,15 @@ def test_names_beat_band_numbers_unless_codes_are_to_be_taken_as_they_are(run, t
     assert accuracies(run, **maps, LEGENDS=1) == [0, 0, 1]
 
 
-@pytest.mark.parametrize("fill", [0, 255, -9999])
+@pytest.mark.parametrize("fill", [0, 255, -9999, "No data"])
 def test_undeclared_fill_in_the_reference_is_asked_about(run, three, fill):
-    maps = {"INPUT": three, "REFERENCE": raster("r.tif", [[1, 2, 3, fill]])}
+    is_name = isinstance(fill, str)
+    reference = (
+        named("r.tif", [1, 2, 3, 4], [""] * 4 + [fill])
+        if is_name
+        else raster("r.tif", [[1, 2, 3, fill]])
+    )
+    maps = {"INPUT": three, "REFERENCE": reference}
     nodata, real = asked("uncertainty", "for which there is no band", **maps)
     assert accuracies(run, **maps, **nodata) == [1, 1, 1]
     assert accuracies(run, **maps, **real) == [1, 1, 0.5]
