@@ -6,7 +6,7 @@ runs in a file, so that the later steps need look only at those of the largest p
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..align.cell_areas import CellAreas
-from ..core.counting import count_keys, look_up, run_heads, run_lengths, unroll
+from ..core.counting import distinct, look_up, run_heads, run_lengths, unroll
 from ..core.grid import Window
 from ..geometry.connected_components import connected_components, painted
 from ..geometry.largest_components import BlockComponents, Ranking
@@ -25,6 +25,9 @@ from .disagreement import Disagreement
 from .levels import strips
 from .metrics import MAPPED_METRICS
 from .summed_area import StoredBlock, SummedAreaTables
+
+# Each sought cell takes about 100 bytes while it is looked at.
+_BATCH_CELLS = 2**17
 
 # A block, and the rank of the hotspot to which each of some of its patches belongs.
 Members = tuple[StoredBlock, dict[int, int]]
@@ -94,23 +97,34 @@ class HotspotCells:
     def outlines(self, members: Members) -> tuple[list[Piece], tuple[np.ndarray, np.ndarray]]:
         """The hotspots' outlines; and each `rank * len(classes)² + pair`, with its sought cells."""
         window, runs = members[0].window, _ranked_runs(members)
-        _, ranks, pairs = self._sought(members[0], runs)
         pieces = trace(window, painted(runs, runs.owners, window.shape), self.tables.whole)
-        return pieces, count_keys(ranks.astype(np.int64) * len(self.classes) ** 2 + pairs)
+        keys = np.concatenate(
+            [
+                ranks.astype(np.int64) * len(self.classes) ** 2 + pairs
+                for _, ranks, pairs in self._sought(members[0], runs)
+            ]
+        )
+        keys.sort()
+        starts = np.flatnonzero(run_heads(keys))
+        return pieces, (keys[starts], run_lengths(starts, keys.size))
 
     def sites(self, pairs: np.ndarray, middles: np.ndarray, members: Members) -> np.ndarray:
-        """For each hotspot in the block, the best cell to visit of its pair in `pairs`.
+        """Some cells of each hotspot's pair in `pairs`, among them the block's best to visit.
 
         `middles` is (2, hotspots). The result is (5, sites): the rank, the focal match, the
         distance from the middle, the row and the column.
         """
-        window = members[0].window
-        cells, ranks, own = self._sought(members[0], _ranked_runs(members))
-        chosen = own == pairs[ranks]
-        if not chosen.any():
-            return np.zeros((5, 0))
-        ranks, (rows, cols) = ranks[chosen], np.divmod(cells[chosen], window.width)
-        rows, cols = rows + window.row, cols + window.col
+        window, sites = members[0].window, [np.zeros((5, 0))]
+        for cells, ranks, own in self._sought(members[0], _ranked_runs(members)):
+            if (chosen := own == pairs[ranks]).any():
+                rows, cols = np.divmod(cells[chosen], window.width)
+                found = ranks[chosen], rows + window.row, cols + window.col
+                sites.append(self._best_sites(*found, middles))
+        return np.hstack(sites)
+
+    def _best_sites(
+        self, ranks: np.ndarray, rows: np.ndarray, cols: np.ndarray, middles: np.ndarray
+    ) -> np.ndarray:
         box = Window.between(rows.min(), cols.min(), rows.max() + 1, cols.max() + 1)
         match = self._match(box)[rows - box.row, cols - box.col]
         distances = (rows - middles[0, ranks]) ** 2 + (cols - middles[1, ranks]) ** 2
@@ -125,18 +139,22 @@ class HotspotCells:
             match[strip.within(window).slices] = MAPPED_METRICS["match"].scores(sums, drop=False)
         return match
 
-    def _sought(self, stored: StoredBlock, runs: Spans) -> list[np.ndarray]:
-        """The sought cells in the runs: the flat position, the rank and the pair of each."""
+    def _sought(self, stored: StoredBlock, runs: Spans) -> Iterator[list[np.ndarray]]:
+        """The sought cells in the runs, in batches: the flat position, rank and pair of each."""
         block = stored.load()
-        cells, run = unroll(runs.starts, runs.stops)
         reference, predicted = (
-            positions(palette, self.classes) for palette in (block.reference, block.predicted)
+            positions(palette, self.classes).astype(np.int32)
+            for palette in (block.reference, block.predicted)
         )
         numbers = reference[:, None] * len(self.classes) + predicted
-        table = np.where(self.disagreement.tables(block)[2], numbers, -1)
-        pairs = look_up(table.ravel(), block.codes.ravel()[cells])
-        kept = pairs >= 0
-        return [cells[kept], runs.owners[run[kept]], pairs[kept]]
+        table = np.where(self.disagreement.tables(block)[2], numbers, -1).ravel()
+        batches = np.cumsum(runs.stops - runs.starts) // _BATCH_CELLS
+        for batch in distinct(batches):
+            starts, stops, ranks = runs.where(batches == batch)
+            cells, run = unroll(starts, stops)
+            pairs = look_up(table, block.codes.ravel()[cells])
+            kept = pairs >= 0
+            yield [cells[kept], ranks[run[kept]], pairs[kept]]
 
 
 def least_in_group(groups: np.ndarray, *keys: np.ndarray) -> np.ndarray:

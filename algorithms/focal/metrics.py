@@ -14,9 +14,6 @@ from ..classes.selection import Selection
 from ..metrics.crosstab import Kind, PairBlock
 from ..metrics.scores import OVERLAP_FRACTIONS
 
-# Long sums are cut into this many parts. numpy lets other threads run only if there are over 500.
-_PARTS = 512
-
 # What a metric adds up over blocks: the windows that have a value, and two sums of its own.
 Totals = tuple[float, float, float]
 
@@ -115,21 +112,25 @@ class Ratio(Metric):
 
     def scores(self, sums: np.ndarray, drop: bool) -> np.ndarray:
         """The score of each window (rows, cols), or NaN where it has none."""
-        scores, undefined = self._divided(sums, drop)
-        scores[undefined] = np.nan
-        return scores
+        top, bottom = self.fraction(*sums)
+        with np.errstate(invalid="ignore"):
+            return top / (bottom * (top > 0) if drop and self.of_one_class else bottom)
 
     def totals(self, sums: np.ndarray, drop: bool) -> Totals:
         """The sum of the scores, and of their squares."""
-        scores, undefined = self._divided(sums, drop)
-        count = scores.size - int(np.count_nonzero(undefined))
-        if not count:
+        top, bottom = self.fraction(*sums)
+        defined = (top if drop and self.of_one_class else bottom) > 0
+        if not (count := int(np.count_nonzero(defined))):
             return 0, 0, 0
+        with np.errstate(invalid="ignore"):
+            scores = top / bottom
         # Measured from one of the scores, a small spread survives rounding to 32 bits.
-        origin = scores.item(undefined.argmin())
+        origin = scores.item(defined.argmax())
         scores -= origin
         if count < scores.size:
-            scores[undefined] = 0
+            # The rest become 0, NaN included. This is three times as fast as assigning by a mask.
+            bits = scores.view(f"i{scores.itemsize}")
+            bits *= defined
         total, squares = _sum(scores), _sum_of_squares(scores)
         return count, total + count * origin, squares + origin * (2 * total + count * origin)
 
@@ -137,11 +138,6 @@ class Ratio(Metric):
         count, total, squares = totals
         mean = total / count
         return mean, math.sqrt(max(squares / count - mean**2, 0))
-
-    def _divided(self, sums: np.ndarray, drop: bool) -> tuple[np.ndarray, np.ndarray]:
-        top, bottom = self.fraction(*sums)
-        with np.errstate(invalid="ignore"):
-            return top / bottom, (top if drop and self.of_one_class else bottom) == 0
 
 
 class FractionsSkillScore(Metric):
@@ -171,17 +167,10 @@ METRICS = tuple(FOCAL_METRICS)
 MAPPED_METRICS = {name: each for name, each in FOCAL_METRICS.items() if isinstance(each, Ratio)}
 
 
-def _parts(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The values as short rows, and those left over. Long sums of 32-bit floats would drift."""
-    flat, length = values.ravel(), values.size // _PARTS
-    return flat[: _PARTS * length].reshape(_PARTS, length), flat[_PARTS * length :]
-
-
 def _sum(values: np.ndarray) -> float:
-    rows, rest = _parts(values)
-    return float(np.einsum("ij->i", rows).sum(dtype=float) + rest.sum(dtype=float))
+    """Row by row, since one long sum of 32-bit floats would drift."""
+    return float(np.einsum("ij->i", values).sum(dtype=float))
 
 
 def _sum_of_squares(values: np.ndarray) -> float:
-    rows, rest = _parts(values)
-    return float((rows[:, None] @ rows[:, :, None]).sum(dtype=float) + rest @ rest)
+    return float(np.einsum("ij,ij->i", values, values).sum(dtype=float))

@@ -50,11 +50,11 @@ class Slice(NamedTuple):
         return {"METRIC": self.metric, "WINDOW": str(self.window), **of_class}
 
     def title(self, cell_metres: float) -> str:
-        parts = [measures()[self.metric].title, self.label, window_title(self.window, cell_metres)]
+        parts = [measures()[self.metric].title, self.label, _window_title(self.window, cell_metres)]
         return ", ".join(filter(None, parts))
 
 
-def window_title(window: int, cell_metres: float) -> str:
+def _window_title(window: int, cell_metres: float) -> str:
     cells = tr("{window} × {window} cells", window=window)
     return cells if math.isnan(cell_metres) else f"{cells} ({distance(window * cell_metres)})"
 

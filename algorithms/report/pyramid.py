@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -13,9 +14,10 @@ from ..classes.styles import Ramp
 from ..core.grid import Grid
 from ..core.language import tr
 from ..core.runner import Runner
+from ..core.text import distance
 from ..focal.equilibrium import equilibrium
 from ..focal.metrics import METRICS, Series
-from ..focal.slices import Slice, window_title
+from ..focal.slices import Slice
 from ..measures.catalogue import measures
 from ..pipeline.result import Result
 from .charts import Axis, Chart, Trace
@@ -56,7 +58,7 @@ def pyramid_report(
     tolerance, side = result.provenance["settings"]["tolerance"], min(grid.window.shape)
     drawn = runner.map(partial(_map, grid, cell_metres), list(samples.items()))
     pictures = {key: each for (key, _), each in drawn}
-    sections = []
+    windows, sections = series[0].windows, []
     for cls, group in itertools.groupby(series, lambda each: each.cls):
         own = list(group)
         settled = equilibrium(own, tolerance, side)
@@ -70,14 +72,22 @@ def pyramid_report(
         title,
         sections=sections,
         classes=[section for section in sections if section.label],
-        # Larger windows would not have changed the verdict.
-        is_complete=2 * series[0].windows[-1] >= side and len(series[0].windows) > 1,
-        window_title=partial(window_title, cell_metres=cell_metres),
+        has_doubling=windows[-1] > 2 * windows[0],
+        stops_early=2 * windows[-1] < side,
+        size=partial(_size, cell_metres=cell_metres),
     )
 
 
 def _map(grid: Grid, cell_metres: float, sample: tuple[Slice, np.ndarray]) -> Picture:
-    return picture(sample[0].title(cell_metres), sample[1], grid, Ramp())
+    key, values = sample
+    parts = measures()[key.metric].title, key.label, _size(key.window, cell_metres)
+    return picture(", ".join(filter(None, parts)), values, grid, Ramp())
+
+
+def _size(window: int, cell_metres: float) -> str:
+    """A window's side, short enough to head a small map."""
+    cells = tr("{window:,} cells", window=window) if window > 1 else tr("1 cell")
+    return cells if math.isnan(cell_metres) else f"{cells} ({distance(window * cell_metres)})"
 
 
 def _charts(series: Sequence[Series], settled: int | None) -> list[Chart]:

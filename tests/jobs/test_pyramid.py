@@ -167,7 +167,7 @@ def test_the_report_counts_the_windows_behind_each_mean():
     assert "<h1>&lt;b&gt;Fen&lt;/b&gt;</h1>" in page
     # Of 100 windows, 12 hold a predicted cell, 9 the reference's cell, and 15 either.
     assert re.findall(r'<td class="soft">(\d+)</td>', page)[:4] == ["12", "9", "15", "15"]
-    assert page.count('download="f1-3-3-cells-30-m.svg"') == 1
+    assert page.count('download="f1-3-cells-30-m.svg"') == 1
 
 
 @pytest.mark.parametrize(("classes", "maps"), [(1, 12), (2, 8), (5, 15), (20, 16)])
