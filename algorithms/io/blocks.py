@@ -22,5 +22,15 @@ def fitting_block(
     return height, _power_of_two(cells / height)
 
 
+def sampling_block(grid: Grid, tile: tuple[int, int], bands: int) -> tuple[int, int]:
+    """A small block that decodes few tiles or strips of this shape, and of which there are not
+    too many to list.
+    """
+    wanted = min(max(tile[0] * tile[1], 2**16), 2**21 // bands)
+    cells = max(wanted, grid.window.cells // 2**16)
+    width = min(max(tile[1], cells // grid.height), cells)
+    return cells // width, width
+
+
 def _power_of_two(limit: float, least: int = SMALLEST_TILE) -> int:
     return max(least, 1 << int(max(limit, 1)).bit_length() - 1)

@@ -19,7 +19,7 @@ from ..core.language import tr
 from ..core.runner import Runner
 from .attribute_table import AttributeTable, read_attribute_table
 from .bands import is_alpha_mask, tells_of_alpha
-from .blocks import fitting_block
+from .blocks import fitting_block, sampling_block
 from .crs import as_wkt
 from .gdal_calls import as_text, checked, quietly
 from .open_datasets import OpenDatasets
@@ -32,7 +32,7 @@ _UNPLACED = (0.0, 1.0, 0.0, 0.0, 0.0, -1.0)
 # Nodata values this large are the type's limit, written with too few digits.
 _HUGE = 1e38
 # A sample takes up to this many cells from each block, until it has seen enough of both.
-_SAMPLED_IN_BLOCK, _ENOUGH_CELLS, _ENOUGH_BLOCKS = 2**11, 2**12, 24
+_SAMPLED_IN_BLOCK, _ENOUGH_CELLS, _ENOUGH_BLOCKS = 2**11, 2**12, 16
 
 # Masks of a band's own, of the file, and from NODATA_VALUES, which gives a value for each band.
 _MASKS = (0, gdal.GMF_PER_DATASET, gdal.GMF_PER_DATASET | gdal.GMF_NODATA)
@@ -154,9 +154,7 @@ class RasterFile:
         `wanted` picks among (bands, n) cells. A small raster gives all, and a sparse one is
         searched until it has given enough.
         """
-        cells = max(2**18 / len(bands), self.grid.window.cells / 2**16)
-        shape = fitting_block(self.grid, [(self.grid, self.block_shape)], cells)
-        blocks = self.grid.window.blocks(*shape)
+        blocks = self.grid.window.blocks(*sampling_block(self.grid, self.block_shape, len(bands)))
         shuffled = [blocks[index] for index in np.random.default_rng(0).permutation(len(blocks))]
         most = _SAMPLED_IN_BLOCK * max(1, _ENOUGH_BLOCKS // len(blocks))
         parts, count = [], 0

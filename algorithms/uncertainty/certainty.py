@@ -60,7 +60,8 @@ def out_of_range(layer: str, value: float) -> MapAgreementError:
     return UnsuitableInput(
         tr(
             "“{layer}” holds the value {value:.7g}, and a probability cannot be negative or above "
-            "certainty. If it means no data, list it under the nodata values.",
+            "certainty. If it means no data, list it under the nodata values. A single band on "
+            "another scale needs its value for certainty.",
             layer=layer,
             value=value,
         )
