@@ -173,7 +173,10 @@ def resampling() -> Parameter:
 def class_field(name: str, title: str, layer: str) -> Parameter:
     """A field of the parameter `layer`."""
     # A field parameter whose parent holds a raster crashes QGIS.
-    help = tr("Polygons without one are class 1, and their gaps class 0.")
+    help = tr(
+        "A field of polygons, or a column of a raster's attribute table. Polygons without one are "
+        "class 1, and their gaps class 0."
+    )
     return _shown_as(text(name, title, help), "drop_downs.FieldDropDown", layer)
 
 
@@ -185,7 +188,9 @@ def band(name: str, title: str, layer: str) -> Parameter:
 
 
 def class_table(name: str, title: str) -> Parameter:
-    help = tr("A table with the columns value and class, and optionally label and color.")
+    help = tr(
+        "A table with the columns value and class, and optionally label and color; or a legend."
+    )
     parameter = QgsProcessingParameterVectorLayer(name, title, [ROWS], None, True)
     return advanced(_helped(parameter, help))
 
@@ -214,9 +219,9 @@ def pair() -> Iterator[Parameter]:
     yield map_layer(
         "REFERENCE", tr("Reference map"), tr("The raster or polygons to compare against.")
     )
-    yield class_field("REFERENCE_FIELD", tr("Class field of reference polygons"), "REFERENCE")
+    yield class_field("REFERENCE_FIELD", tr("Class field of the reference"), "REFERENCE")
     yield map_layer("PREDICTED", tr("Predicted map"), tr("The raster or polygons to judge."))
-    yield class_field("PREDICTED_FIELD", tr("Class field of predicted polygons"), "PREDICTED")
+    yield class_field("PREDICTED_FIELD", tr("Class field of the prediction"), "PREDICTED")
     yield area()
     yield from reading_of("REFERENCE", tr("Reference"))
     yield from reading_of("PREDICTED", tr("Prediction"))
