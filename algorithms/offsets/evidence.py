@@ -16,7 +16,9 @@ from .search import Overlay
 # Errors come in patches, so a gain is judged by how it varies among regions: this many each way.
 REGIONS = 8
 # The standard errors by which a move must beat staying, and beat the opposite move.
-OVER_STAYING, OVER_OPPOSITE = 2.0, 5.0
+OVER_STAYING, OVER_OPPOSITE = 3.0, 5.0
+# In a large map any gain beats its error. It must also be this share of the cells that change.
+LEAST_NET_SHARE = 0.05
 # In a small map one patch spans many regions. So at least this many cells count as one case.
 CELLS_A_CASE = 6
 # A move that leaves no more than this share of the disagreement is clear even in a small map.
@@ -69,9 +71,9 @@ class Evidence:
 
 
 def _exceeds(wins: np.ndarray, losses: np.ndarray, standard_errors: float) -> bool:
-    """Whether the wins of all regions outnumber their losses by so many standard errors."""
+    """Whether the wins of all regions clearly outnumber their losses."""
     gains, cases = wins - losses, wins + losses
-    if gains.sum() <= 0:
+    if gains.sum() <= LEAST_NET_SHARE * cases.sum():
         return False
     among_regions = ((gains - cases * (gains.sum() / cases.sum())) ** 2).sum()
     variance = max(among_regions, CELLS_A_CASE * cases.sum())

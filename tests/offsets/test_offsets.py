@@ -80,6 +80,15 @@ def test_real_maps_have_an_offset_only_once_they_are_moved(job, data, names):
     assert offset_of(result) == pytest.approx((-2 * across, -down))
 
 
+@pytest.mark.parametrize("method", ["near", "mode"])
+@pytest.mark.parametrize("cell", [60, 90, 120, 300])
+def test_resampling_a_real_map_is_no_offset(data, cell, method):
+    fine = str(data / "landcover/augusta_nlcd.tif")
+    gdal.Warp("coarse.tif", fine, xRes=cell, yRes=cell, resampleAlg=method)
+    for job in JOBS:
+        assert offset_of(job(Pair(Raster(fine), Raster("coarse.tif")))) == (0, 0)
+
+
 def test_one_small_square_is_enough():
     reference = np.ones((40, 40), int)
     reference[10:20, 15:25] = 2

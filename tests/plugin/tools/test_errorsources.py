@@ -55,11 +55,15 @@ def as_memory_layer():
     return layer
 
 
+def as_file_layer():
+    return QgsVectorLayer(text_file("alike.csv", "reference,predicted,similarity\n1,2,0.5\n"))
+
+
 def as_file():
     return text_file("alike.csv", "Forests\nreference;predicted;similarity\n1;2;0,5\n")
 
 
-@pytest.mark.parametrize("table", [as_memory_layer, as_file, lambda: QgsVectorLayer(as_file())])
+@pytest.mark.parametrize("table", [as_memory_layer, as_file, as_file_layer])
 def test_the_similarity_table_may_be_a_file_or_a_layer(run, table):
     maps = {
         "REFERENCE": raster("r.tif", [[1, 2, 3, 3]]),
