@@ -89,10 +89,8 @@ def error_sources(
             table.matrix(matrix.class_styles) if table else (np.eye(len(matrix.classes)), [])
         )
         rule = FuzzyRule(alike, radius, halving)
-        causes, gains = (
-            Causes(matrix.classes, rule, best, matrix.by_area, outputs),
-            EvidenceCount(best),
-        )
+        causes = Causes(matrix.classes, rule, best, matrix.by_area, outputs)
+        gains = EvidenceCount(best)
         comparison.stack.run(runner.part(0.2, 1), causes, gains if best else None)
         offset = best if best and gains.evidence.is_clear else Offset(best.grid)
         findings = Findings(matrix, rule, search.trials, offset, causes.totals)
