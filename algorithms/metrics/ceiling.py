@@ -7,7 +7,7 @@ coarse cell that may go on in another block stays open until all of its fine cel
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 from typing import NamedTuple
 
@@ -42,14 +42,13 @@ class Share(NamedTuple):
 
 
 class CoarseCells(NamedTuple):
-    """The coarse cell under each fine cell of a block, in arrays that broadcast to it.
+    """`under` gives the coarse rows and columns of a window, as arrays that broadcast to it.
 
     Cell (row, col) has the number `row * stride + col`. No two fine cells of a coarse cell are
     more than `span` rows and columns apart. A fine cell is about `density` of a coarse one.
     """
 
-    rows: np.ndarray
-    cols: np.ndarray
+    under: Callable[[Window], tuple[np.ndarray, np.ndarray]]
     stride: int
     span: tuple[int, int]
     density: float
@@ -61,10 +60,9 @@ def shares_by_tile(
     """For any grid and any weights, from a table of the classes in each coarse cell."""
     classes, table = _scored_classes(block, tally(block.codes, block.kinds.size) > 0)
     fine, (tall, wide) = look_up(table, block.codes), coarse.span
-    rows, cols = np.broadcast_arrays(coarse.rows, coarse.cols)
     side = min(_LARGEST_TILE, int(math.sqrt(_TABLE_SIZE / coarse.density / (len(classes) + 1))))
     for tile in Window(0, 0, *window.shape).blocks(side, side):
-        numbers, places = _numbered(rows[tile.slices], cols[tile.slices], coarse.stride)
+        numbers, places = _numbered(*coarse.under(tile.moved(window)), coarse.stride)
         keys = np.multiply(fine[tile.slices], numbers.size, dtype=np.intp)
         keys += places
         own = None if weights is None else np.broadcast_to(weights, fine.shape)[tile.slices].ravel()
@@ -84,17 +82,21 @@ def shares_by_tile(
 def _numbered(rows: np.ndarray, cols: np.ndarray, stride: int) -> tuple[np.ndarray, np.ndarray]:
     """The numbers of some coarse cells, and each fine cell's place among them."""
     box = Window.between(rows.min(), cols.min(), rows.max() + 1, cols.max() + 1)
-    if box.cells > 2 * rows.size:  # As where a tile straddles the coarse map's date line.
-        numbers, places = np.unique(rows.astype(np.int64) * stride + cols, return_inverse=True)
-        return numbers, places.reshape(rows.shape)
+    if (
+        box.cells > 2 * np.broadcast(rows, cols).size
+    ):  # As where a tile straddles the coarse map's date line.
+        cells = rows.astype(np.int64) * stride + cols
+        numbers, places = np.unique(cells, return_inverse=True)
+        return numbers, places.reshape(cells.shape)
     numbers = box.rows.astype(np.int64)[:, None] * stride + box.cols
     return numbers.ravel(), (rows - box.row) * box.width + (cols - box.col)
 
 
 def share_of_parallel_grids(block: PairBlock, window: Window, coarse: CoarseCells) -> Share:
     """Faster, where rows lie on rows and columns on columns, and cells are counted."""
-    row_ids, rows, real_rows = _phases(coarse.rows[:, 0])
-    col_ids, cols, real_cols = _phases(coarse.cols[0])
+    down, across = coarse.under(window)
+    row_ids, rows, real_rows = _phases(down[:, 0])
+    col_ids, cols, real_cols = _phases(across[0])
     seam = np.ones((row_ids.size, col_ids.size), bool)
     seam[1:-1, 1:-1] = False
     # A coarse cell with one pair throughout loses nothing.

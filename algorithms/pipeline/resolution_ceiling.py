@@ -65,7 +65,7 @@ def _span(warp: Warp) -> tuple[int, int]:
 
 def _shares(warp: Warp, span: tuple[int, int], by_area: bool, block: Block) -> list[Share]:
     # Rows and columns run from -1 to the source's size.
-    coarse = CoarseCells(*warp.cells(block.window), warp.source.width + 2, span, warp.density)
+    coarse = CoarseCells(warp.cells, warp.source.width + 2, span, warp.density)
     if warp.is_separable and not by_area:
         return [share_of_parallel_grids(block.pair(), block.window, coarse)]
     return [*shares_by_tile(block.pair(), block.window, coarse, block.areas if by_area else None)]
