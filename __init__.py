@@ -7,4 +7,4 @@ QGIS loads this package as a plugin. Scripts use `map_agreement.algorithms`, whi
 def classFactory(iface: object) -> object:
     from .plugin.lifecycle import MapAgreementPlugin
 
-    return MapAgreementPlugin()
+    return MapAgreementPlugin(iface)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
+from typing import Any
 
 from qgis.core import QgsApplication
 from qgis.PyQt.QtCore import QCoreApplication, QLocale, QTranslator
@@ -14,7 +15,9 @@ TRANSLATIONS = Path(__file__).parents[1] / "i18n"
 
 
 class MapAgreementPlugin:
-    def __init__(self) -> None:
+    def __init__(self, iface: Any) -> None:
+        self._iface = iface
+        self.desktop: Any = None
         self.provider: Provider | None = None
         self._translator = QTranslator()
 
@@ -28,10 +31,16 @@ class MapAgreementPlugin:
         self.provider.register()
 
     def initGui(self) -> None:
+        # Not at the top: qgis_process and servers have no use for widgets.
+        from .desktop import Desktop
+
         self.initProcessing()
+        self.desktop = Desktop(self._iface)
 
     def unload(self) -> None:
+        if self.desktop:
+            self.desktop.remove()
         if self.provider:
             QgsApplication.processingRegistry().removeProvider(self.provider)
-        self.provider = None
+        self.provider = self.desktop = None
         QCoreApplication.removeTranslator(self._translator)

@@ -20,8 +20,8 @@ LEGEND = {
 }
 
 
-def sample_pair(folder: Path) -> dict[str, str]:
-    """A 10 m survey, and a 30 m model of it that errs in places and has holes."""
+def sample_maps() -> tuple[np.ndarray, np.ndarray]:
+    """A 10 m survey, and a 30 m model of it that errs in places and has holes of 0."""
     rng = np.random.default_rng(4)
     height = terrain(rng, SHAPE, (110, 47, 19, 7, 3))
     edges = [-1.3, -0.8, 0.1, 0.6]
@@ -33,11 +33,14 @@ def sample_pair(folder: Path) -> dict[str, str]:
         edges,
     )
     predicted[terrain(rng, SHAPE, (70, 23, 9)) > 1.9] = 0
+    return reference.astype("uint8"), predicted[1::3, 1::3].astype("uint8")
+
+
+def sample_pair(folder: Path) -> dict[str, str]:
+    reference, predicted = sample_maps()
     return {
-        "REFERENCE": write_raster(folder / "survey.tif", reference.astype("uint8"), 10, 0, LEGEND),
-        "PREDICTED": write_raster(
-            folder / "model.tif", predicted[1::3, 1::3].astype("uint8"), 30, 0, LEGEND
-        ),
+        "REFERENCE": write_raster(folder / "survey.tif", reference, 10, 0, LEGEND),
+        "PREDICTED": write_raster(folder / "model.tif", predicted, 30, 0, LEGEND),
     }
 
 

@@ -46,7 +46,7 @@ def maps(run):
 def test_the_plugin_unloads_and_loads_again(plugin):
     plugin.unload()
     assert algorithm("compare") is None
-    plugin.initGui()
+    plugin.initProcessing()
     plugin.initProcessing()
     assert {each.name() for each in plugin.provider.algorithms()} >= set(IDS)
 

@@ -1,0 +1,63 @@
+"""The temporary layers that the panel adds to a project."""
+
+from __future__ import annotations
+
+from qgis.core import QgsMapLayer, QgsProject, QgsRasterLayer
+from qgis.PyQt.QtXml import QDomDocument, QDomElement
+
+# A layer's custom property. It holds the source, so a layer that was made permanent drops out.
+_TEMPORARY_SOURCE = "map_agreement/temporary_source"
+
+
+def temporary_results() -> list[QgsMapLayer]:
+    layers = QgsProject.instance().mapLayers().values()
+    return [each for each in layers if each.customProperty(_TEMPORARY_SOURCE) == each.source()]
+
+
+def add_result(layer: QgsMapLayer, name: str, group_name: str) -> None:
+    """Put it on top, in that group, in place of an earlier result of that name."""
+    project = QgsProject.instance()
+    root = project.layerTreeRoot()
+    group = root.findGroup(group_name)
+    if group is None:
+        group = root.insertGroup(0, group_name)
+    project.removeMapLayers(
+        [e.id() for e in temporary_results() if e.name() == name and group.findLayer(e.id())]
+    )
+    layer.setName(name)
+    layer.setCustomProperty(_TEMPORARY_SOURCE, layer.source())
+    project.addMapLayer(layer, False)
+    # Below any polygons, which a raster would cover.
+    polygons = sum(not isinstance(node.layer(), QgsRasterLayer) for node in group.findLayers())
+    group.insertLayer(polygons * isinstance(layer, QgsRasterLayer), layer).setExpanded(True)
+    uncover(layer)
+
+
+def uncover(layer: QgsMapLayer) -> None:
+    """Show a layer, and hide the raster results that lie over it."""
+    results = [each for each in temporary_results() if each.type() == layer.type()]
+    for node in QgsProject.instance().layerTreeRoot().findLayers():
+        if node.layerId() == layer.id():
+            return node.setItemVisibilityCheckedParentRecursive(True)
+        if node.layer() in results:
+            node.setItemVisibilityChecked(False)
+
+
+def leave_out_of_saved_project(document: QDomDocument) -> None:
+    """Their files go when QGIS closes, and the project would then open with broken layers."""
+    temporary = {layer.id() for layer in temporary_results()}
+
+    def elements(tag: str) -> list[QDomElement]:
+        nodes = document.elementsByTagName(tag)
+        return [nodes.at(index).toElement() for index in range(nodes.count())]
+
+    for layer in elements("maplayer"):
+        if layer.firstChildElement("id").text() in temporary:
+            layer.parentNode().removeChild(layer)
+    for node in elements("layer-tree-layer"):
+        if node.attribute("id") in temporary:
+            group = node.parentNode().toElement()
+            group.removeChild(node)
+            is_empty = group.elementsByTagName("layer-tree-layer").isEmpty()
+            if is_empty and group.parentNode().nodeName() == "layer-tree-group":
+                group.parentNode().removeChild(group)
