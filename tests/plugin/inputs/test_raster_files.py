@@ -46,6 +46,7 @@ def test_a_stack_is_read_on_the_band_that_its_style_shows(run, listed, dtype):
     layer = on_band(path, 2)
     results = run("compare", REFERENCE=raster("r.tif", YEARS[1]), PREDICTED=layer)
     assert results["MATCH"] == 1
+    assert "Band 2 of" in results["log"]
     assert listed(layer, BAND=3) == {"5": 3}
     layer.saveNamedStyle(str(Path("years.qml").resolve()))
     assert listed(path) == {"3": 1, "4": 2}
@@ -116,6 +117,8 @@ def test_a_netcdf_stack_by_path_or_subdataset(run, source):
     stack = source.format(netcdf_stack())
     results = run("compare", REFERENCE=raster("r.tif", YEARS[1]), PREDICTED=stack, PREDICTED_BAND=2)
     assert results["MATCH"] == 1
+    ranked = run("rankmaps", CANDIDATES=[stack], EACH_BAND=True, RANKING=MEMORY, LEGENDS=1)
+    assert len(rows(ranked["RANKING"])) == 3
 
 
 def test_a_netcdf_file_of_several_variables_names_them(listed):

@@ -123,6 +123,10 @@ def test_a_table_with_one_row_for_all_spellings_still_covers_them(run):
     assert run("matchscore", **maps, REFERENCE_CLASSES=table, PREDICTED=predicted)["MATCH"] == 1
 
 
+def test_a_field_of_floats_with_rounding_errors(run):
+    assert run("matchscore", **polygon_pair([1.000000000000002, 2.0], [1, 2]))["MATCH"] == 1
+
+
 def test_rows_that_match_no_text_class_are_named(run):
     table = text_file("t.csv", "value,class\nBog,Bog\nFenn,Bog\nMarsh,Marsh\n")
     maps = polygon_pair(["Bog", "Fen", "Marsh"], ["Bog", "Bog", "Marsh"])
