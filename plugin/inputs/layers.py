@@ -40,6 +40,8 @@ def is_delimited_file(value: object) -> bool:
 
 
 def opens(definition: Any, given: Any, context: QgsProcessingContext) -> bool:
+    if isinstance(given, (list, tuple)):
+        return all(opens(definition, each, context) for each in given)
     if isinstance(given, QgsMapLayer) and not given.isValid():
         return False
     if _is_array_source(definition, given):

@@ -117,6 +117,11 @@ def test_a_netcdf_stack_by_path_or_subdataset(run, source):
     stack = source.format(netcdf_stack())
     results = run("compare", REFERENCE=raster("r.tif", YEARS[1]), PREDICTED=stack, PREDICTED_BAND=2)
     assert results["MATCH"] == 1
+
+
+@pytest.mark.parametrize("source", ["{}"])
+def test_a_netcdf_stack_of_candidates(run, source):
+    stack = source.format(netcdf_stack())
     ranked = run("rankmaps", CANDIDATES=[stack], EACH_BAND=True, RANKING=MEMORY, LEGENDS=1)
     assert len(rows(ranked["RANKING"])) == 3
 
