@@ -13,9 +13,10 @@ from ..geometry.ring_store import RingStore
 from ..geometry.rings import Bounds
 from ..io.crs import Operations, Projection, as_wkt
 from ..io.polygon_source import Polygons
+from ..reproject.centres import TIE
 from ..reproject.extents import extent, outline
 from ..reproject.grid_polygons import GridPolygons
-from .warp import TIE, Warp
+from .warp import Warp
 
 
 @dataclass(frozen=True)

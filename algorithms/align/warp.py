@@ -6,7 +6,6 @@ and values are only ever copied. GDAL's warper promises neither.
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,12 +13,9 @@ import numpy as np
 
 from ..core.grid import SNAP, Grid, Window, mesh
 from ..io.crs import Projection, near_longitude, period
+from ..reproject.centres import TIE, TOLERANCE, Centres, is_smooth
 from ..reproject.globe import Globe
 
-# A centre this close to an edge, in cells, is on it, and goes to the higher row or column.
-TIE = 1e-6
-# Between exactly transformed nodes, centres are interpolated to within this many source cells.
-TOLERANCE = 0.0005
 NODE_SPACINGS = (64, 32, 16, 8, 4)
 SURVEY_POINTS = 17
 
@@ -118,60 +114,42 @@ class Warp:
         if self.is_separable:
             cols = self.exact(window.cols + 0.5, np.array(0.5))[0][None, :]
             rows = self.exact(np.array(0.5), window.rows + 0.5)[1][:, None]
-        elif self._spacing:
-            cols, rows = self._interpolated(window, self._spacing)
-        else:
-            cols, rows = self._exact_centres(*np.meshgrid(window.cols, window.rows))
-        return cell_index(rows, self.source.height), cell_index(cols, self.source.width)
+            return cell_index(rows, self.source.height), cell_index(cols, self.source.width)
+        centres, cells = self.centres(window), np.empty((2, *window.shape), np.int32)
+        for strip, found in centres.strips():
+            cells[:, strip] = found
+        reach, (cols, rows) = centres.reach, cells
+        rows[rows == reach.height] = -1 - reach.row
+        return rows + reach.row, cols + reach.col
 
-    def _exact_centres(self, cols: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        return np.nan_to_num(self.exact(cols + 0.5, rows + 0.5), nan=-1)
+    def reach(self, window: Window) -> Window:
+        """A window of the source, or of the rim around it, that holds all those cells."""
+        if self.offset:
+            return window.moved(self.offset)
+        if not self.is_separable:
+            return self.centres(window).reach
+        rows, cols = self.cells(window)
+        return Window.between(rows.min(), cols.min(), rows.max() + 1, cols.max() + 1)
+
+    def centres(self, window: Window) -> Centres:
+        """The same as `cells`, strip by strip, for grids that are not separable."""
+        # Within one CRS, centres may lie exactly on edges, which takes more digits to tell.
+        bits = 30 if self.project.is_identity else 18
+        return Centres(self.exact, window, self.source.window, self._spacing, bits)
 
     @cached_property
     def _spacing(self) -> int:
-        """The widest spacing of nodes that suits most of the map; 0 if none does."""
+        """The widest spacing of nodes that suits most of the map, or else the narrowest."""
         cols, rows = self.shared_places
         for spacing in NODE_SPACINGS:
             steps = spacing * np.arange(-1, 2)
             around = np.broadcast_arrays(
                 cols[::7, None, None] + steps, rows[::7, None, None] + steps[:, None]
             )
-            if (
-                not cols.size
-                or _is_smooth(np.array(self.exact(*around)), TOLERANCE / 1.5).mean() > 0.9
-            ):
-                return spacing
-        return 0
-
-    def _interpolated(self, window: Window, spacing: int) -> np.ndarray:
-        """Bilinear between nodes that are fixed on the grid, and exact where that is too rough."""
-        top, left = window.row // spacing, window.col // spacing
-        tall, wide = (
-            math.ceil(window.bottom / spacing) - top,
-            math.ceil(window.right / spacing) - left,
-        )
-        node_cols, node_rows = np.meshgrid(
-            np.arange(left - 1, left + wide + 2), np.arange(top - 1, top + tall + 2)
-        )
-        nodes = np.array(self.exact(node_cols * spacing + 0.5, node_rows * spacing + 0.5))
-        smooth, lost = _is_smooth(nodes, TOLERANCE), np.isnan(nodes[0, 1:-1, 1:-1])
-        rough = ~(_at_all_corners(smooth) | _at_all_corners(lost))
-
-        nodes = np.nan_to_num(nodes[:, 1:-1, 1:-1], nan=-1)
-        share = np.arange(spacing) / spacing
-        along = (nodes[..., :-1, None] + np.diff(nodes, axis=2)[..., None] * share).reshape(
-            2, tall + 1, -1
-        )
-        places = np.diff(along, axis=1)[:, :, None, :] * share[:, None]
-        places += along[:, :-1, None, :]
-        places = places.reshape(2, tall * spacing, wide * spacing)
-
-        local = window.within(Window(top * spacing, left * spacing, 0, 0))
-        places = places[(slice(None), *local.slices)]
-        if rough.any():
-            rows, cols = np.nonzero(rough[np.ix_(local.rows // spacing, local.cols // spacing)])
-            places[:, rows, cols] = self._exact_centres(cols + window.col, rows + window.row)
-        return places
+            smooth = is_smooth(np.array(self.exact(*around)), TOLERANCE / 1.5)
+            if not cols.size or smooth.mean() > 0.9:
+                break
+        return spacing
 
 
 def place(grid: Grid, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -196,13 +174,3 @@ def _inner_mesh(grid: Grid) -> tuple[np.ndarray, np.ndarray]:
 
 def _on(grid: Grid, cols: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return (cols > SNAP) & (cols < grid.width - SNAP) & (rows > SNAP) & (rows < grid.height - SNAP)
-
-
-def _is_smooth(nodes: np.ndarray, tolerance: float) -> np.ndarray:
-    """Around which inner nodes interpolation is good: it errs by 1/8 of the second differences."""
-    across, down = np.diff(nodes[..., 1:-1, :], 2, axis=-1), np.diff(nodes[..., 1:-1], 2, axis=-2)
-    return (np.abs(across) + np.abs(down)).max(axis=0) / 8 <= tolerance
-
-
-def _at_all_corners(flags: np.ndarray) -> np.ndarray:
-    return flags[:-1, :-1] & flags[1:, :-1] & flags[:-1, 1:] & flags[1:, 1:]

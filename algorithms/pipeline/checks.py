@@ -95,13 +95,7 @@ def idle_rows(schemes: Sequence[ClassScheme]) -> Iterator[str]:
     """A mistyped number, range or name reads as a text, and then matches nothing."""
     texts = set().union(*(scheme.texts for scheme in schemes))  # One table may serve all maps.
     for scheme in schemes:
-        rules = scheme.table.rules if scheme.table else ()
-        idle = [
-            rule.text
-            for rule in rules
-            if isinstance(rule.pattern, str)
-            and texts.isdisjoint([rule.pattern, as_value(rule.text)])
-        ]
+        idle = scheme.table.idle_rows(texts) if scheme.table else []
         if idle:
             problem = tr(
                 "These rows of the class table of “{layer}” are no number, range or class name "

@@ -17,10 +17,12 @@ from map_agreement.algorithms import (
     match_score,
 )
 from map_agreement.algorithms.align import resample
+from map_agreement.algorithms.core.grid import Grid
 from map_agreement.algorithms.io.gdal_calls import quietly
 from support import brute
 from support.cases import random_runner
 from support.files import CORNER, UTM, box, cells_of, patchy, raster, read, srs, wkb
+from support.places import moved
 
 STORAGE = [
     ("uint8", [0, 1, 255], 7),
@@ -174,6 +176,54 @@ def test_a_much_finer_source_is_read_in_parts(monkeypatch, by_majority):
         values, CORNER, cells_of(70), (7, 8)
     )
     assert (read("out.tif") == expected).all()
+
+
+@pytest.mark.parametrize(
+    ("crs", "transform", "target_crs", "target"),
+    [
+        (
+            "EPSG:4326",
+            (14.9, 0.001, 0, 45.2, 0, -0.001),
+            UTM,
+            (491_000, 330, 0, 5_006_000, 0, -330),
+        ),
+        (UTM, (7e5, 10, 0, 5e6, 0, -10), "EPSG:3035", (4_914_700, 27, 0, 2_475_900, 0, -27)),
+        ("EPSG:4326", (-180, 1.2, 0, 90, 0, -0.3), "EPSG:3413", (-4e6, 1e5, 0, 3e6, 0, -1e5)),
+        ("EPSG:4326", (-180, 1.2, 0, 10, 0, -0.1), "EPSG:3832", (0, 3e5, 0, 9e5, 0, -3e4)),
+    ],
+)
+def test_the_majority_in_another_crs_equals_brute_force(crs, transform, target_crs, target):
+    rng = np.random.default_rng(0)
+    values = rng.integers(0, 6, (200, 300))
+    source = Raster(raster("p.tif", values, "uint8", 0, transform, crs))
+    grid = Raster(raster("r.tif", np.zeros((60, 80)), transform=target, crs=target_crs))
+    for name, block in (("a.tif", None), ("b.tif", (17, 23))):
+        disaggregate(source, reference=grid, majority=True, output=name, runner=Runner(block=block))
+    assert (read("a.tif") == read("b.tif")).all()
+
+    centres = Grid(transform, 200, 300).to_world(*np.indices(values.shape)[::-1] + 0.5)
+    places = np.array(Grid(target, 60, 80).to_cell(*moved(crs, target_crs, *centres)))
+    votes, unclear = np.zeros((62, 82, 6), int), np.zeros((62, 82), bool)
+    cols, rows = np.floor(places + 1).clip(0, [[[81]], [[61]]]).astype(int)
+    np.add.at(votes, (rows, cols, values), values > 0)
+    for nudge in (-0.001, 0.001):
+        near = np.floor(places + 1 + nudge).clip(0, [[[81]], [[61]]]).astype(int)
+        flips = (near != [cols, rows]).any(axis=0)
+        unclear[near[1][flips], near[0][flips]] = unclear[rows[flips], cols[flips]] = True
+    checked = (votes.any(axis=2) & ~unclear)[1:-1, 1:-1]
+    assert checked.mean() > 0.3
+    assert (read("a.tif") == votes.argmax(axis=2)[1:-1, 1:-1])[checked].all()
+
+
+@pytest.mark.parametrize(("across", "down"), [(2, 2), (3.5, 1), (10, 10), (25, 25), (300, 0.5)])
+@pytest.mark.parametrize("classes", [3, 400])
+def test_the_majority_of_few_and_of_many_voters(across, down, classes):
+    values = np.random.default_rng(0).integers(0, classes, (25, 600))
+    target = (CORNER[0], 10 * across, 0, CORNER[3], 0, -10 * down)
+    shape = int(25 / down), int(600 / across)
+    grid = Raster(raster("r.tif", np.zeros(shape), transform=target))
+    disaggregate(Raster(raster("p.tif", values)), reference=grid, majority=True, output="out.tif")
+    assert (read("out.tif") == brute.majority(values, CORNER, target, shape)).all()
 
 
 def test_longitudes_from_0_to_360_meet_those_from_minus_180():
