@@ -58,13 +58,11 @@ class PolygonMap(Map):
 
     def read(self, window: Window) -> Categorical:
         overlay, scheme = self._polygons.overlay(window), self.scheme
-        codes = scheme.codes[overlay.top]
-        disputed = codes[overlay.claims] != scheme.codes[overlay.claimants]
-        rivals = np.concatenate(
-            [overlay.claimants[disputed], overlay.top[overlay.claims[disputed]]]
-        )
+        codes = scheme.codes.take(overlay.top, mode="wrap")
+        disputed = codes[overlay.shared] != scheme.codes[overlay.sharers]
+        rivals = np.append(overlay.sharers[disputed], overlay.top[overlay.shared[disputed]])
         palette = (*scheme.entries, scheme.empty)
-        return Categorical(overlay.paint(codes, window.shape), palette, (overlay.claimants, rivals))
+        return Categorical(overlay.paint(codes, window.shape), palette, (overlay.owners, rivals))
 
     def count_features(self, wanted: np.ndarray) -> int:
         return self._polygons.count_on_grid(wanted)

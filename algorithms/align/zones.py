@@ -37,7 +37,7 @@ class PolygonZones:
     def labels(self, window: Window) -> tuple[np.ndarray, np.ndarray]:
         """Each cell's index, or -1, into the ids that come with it. The later feature wins."""
         overlay = self._shapes.overlay(window)
-        ids = distinct(overlay.claimants)
+        ids = distinct(overlay.owners)
         index = np.where(overlay.top < 0, -1, np.searchsorted(ids, overlay.top))
         return overlay.paint(index, window.shape), ids
 

@@ -23,7 +23,7 @@ def scan(rings: Rings, window: Window) -> Spans:
     rows = np.ceil(rings.y - 0.5).clip(window.row, window.bottom).astype(np.int32)
     next_rows = rings.following(rows)
     start = np.flatnonzero(rows != next_rows)
-    ring = np.repeat(np.arange(rings.parts.size), np.diff(np.searchsorted(start, rings.offsets)))
+    ring = np.repeat(np.arange(rings.parts.size, dtype=np.int32), np.diff(rings.offsets))[start]
     end = start + 1
     closing = np.flatnonzero(end == rings.offsets[1:][ring])
     end[closing] = rings.offsets[ring[closing]]
@@ -33,7 +33,9 @@ def scan(rings: Rings, window: Window) -> Spans:
     top_x, top_y = rings.x[top], rings.y[top]
     run, fall = rings.x[bottom] - top_x, rings.y[bottom] - top_y
     row, edge = unroll(rows[top], rows[bottom])
-    x = (row + 0.5 - top_y[edge]) * run[edge] / fall[edge] + top_x[edge]
+    x = top_x[edge]
+    if run.any():  # Outlines that were traced from a raster have only upright edges here.
+        x += (row + 0.5 - top_y[edge]) * run[edge] / fall[edge]
     # Sorted by polygon and then position, crossings alternate between entering and leaving.
     firsts = np.flatnonzero(run_heads(rings.parts))
     leader = np.repeat(firsts.astype(np.int64), run_lengths(firsts, rings.parts.size))

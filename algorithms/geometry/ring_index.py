@@ -46,7 +46,7 @@ class RingIndex:
     def outlines(self, chosen: np.ndarray, box: Bounds) -> Rings:
         """The chosen rings, the same within the box, but with their detours beyond it cut short."""
         rings = self.rings
-        if self._chains is self.bounds and chosen.size == rings.features.size:
+        if chosen.size == rings.features.size and self._ends.size < 2 * chosen.size:
             return rings
         chains, owners = unroll(self._first_chains[chosen], self._first_chains[chosen + 1])
         starts, stops = self._starts[chains], self._starts[chains + 1]
@@ -58,15 +58,15 @@ class RingIndex:
             kept = np.flatnonzero((side == 0) | run_heads(side) | run_heads(owners))
             starts, stops, owners = starts[kept], stops[kept], owners[kept]
             stops = np.where(side[kept] == 0, stops, starts + 1)
-        vertices = ranges(starts, stops)
+        vertices = _ranges(starts, stops)
         offsets = np.append(0, np.cumsum(stops - starts))[np.append(run_heads(owners), True)]
         x, y = rings.x.take(vertices, mode="wrap"), rings.y.take(vertices, mode="wrap")
         return Rings(x, y, offsets, rings.parts[chosen], rings.features[chosen])
 
 
-def ranges(starts: np.ndarray, stops: np.ndarray, step: int = 1) -> np.ndarray:
+def _ranges(starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
     """Every number of every range, in order."""
-    counts = (stops - starts) // step
-    numbers = np.repeat(starts - step * (np.cumsum(counts) - counts), counts)
-    numbers += np.arange(0, numbers.size * step, step)
+    counts = stops - starts
+    numbers = np.repeat(stops - np.cumsum(counts), counts)
+    numbers += np.arange(numbers.size)
     return numbers

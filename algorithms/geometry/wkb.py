@@ -90,13 +90,15 @@ def _at_every_byte(buffer: bytearray, dtype: str) -> np.ndarray:
     return np.ndarray(len(buffer) - 15, dtype, buffer, strides=1)
 
 
-def _lay_out(geometries: Sequence[bytes], lengths: np.ndarray, layer: str) -> _Layout:
+def _lay_out(buffer: bytearray, lengths: np.ndarray, layer: str) -> _Layout:
+    """`buffer` has the geometries end to end, and grows by what they are converted to."""
     starts = np.cumsum(lengths) - lengths
-    buffer = bytearray().join([*geometries, bytes(32)])
+    buffer += bytes(32)
     found, others = _walk(buffer, starts, lengths)
     rest = []
     for feature in others.tolist():
-        wkb, start = geometries[feature], int(starts[feature])
+        start = int(starts[feature])
+        wkb = bytes(buffer[start : start + lengths[feature]])
         little_endian, kind, _ = _HEADER.unpack_from(wkb)
         if not little_endian or not (kind in _POLYGONS or kind in _MULTIPOLYGONS):
             wkb, start = _linear(wkb, layer), len(buffer)
@@ -131,7 +133,11 @@ def _walk(
     is_left[features] = False
     at, stops = (starts + _HEADER.size * is_multiple)[features], (starts + lengths)[features]
     rings_left, found = np.zeros_like(at), [np.zeros((5, 0), np.int64)]
-    while features.size > _FEWEST_AT_ONCE:
+    while True:
+        going = np.flatnonzero(at < stops)
+        features, at, stops, rings_left = (v[going] for v in (features, at, stops, rings_left))
+        if features.size <= _FEWEST_AT_ONCE:
+            break
         leads = rings_left == 0
         rings_left = np.where(leads, words[at + 5], rings_left)
         at = at + _HEADER.size * leads
@@ -140,19 +146,15 @@ def _walk(
         at = at + _COUNT.size * has_ring
         found.append(np.array([features, leads, at, sizes, numbers[features]]))
         at, rings_left = at + 8 * numbers[features] * sizes, rings_left - has_ring
-        going = np.flatnonzero(at < stops)
-        features, at, stops, rings_left = (v[going] for v in (features, at, stops, rings_left))
     is_left[features] = True
     rings = np.hstack(found)
     rings[3] *= ~is_left[rings[0]]
     return rings, np.flatnonzero(is_left)
 
 
-def read_rings(
-    geometries: Sequence[bytes], lengths: np.ndarray, layer: str, first: int = 0
-) -> Rings:
-    """The rings of geometries of these `lengths`, whose features are numbered from `first`."""
-    layout = _lay_out(geometries, lengths, layer)
+def read_rings(buffer: bytearray, lengths: np.ndarray, layer: str, first: int = 0) -> Rings:
+    """The rings of geometries that lie end to end, with features numbered from `first`."""
+    layout = _lay_out(buffer, lengths, layer)
     points = layout.points[layout.vertices]
     offsets, features = np.append(0, np.cumsum(layout.sizes)), layout.features + first
     x, y = points.real.copy(), points.imag.copy()
@@ -166,7 +168,7 @@ def read_rings(
 def cells_to_world(geometries: Sequence[bytes], grid: Grid) -> list[bytes]:
     """Polygons that were drawn in a grid's columns and rows, in the grid's CRS."""
     lengths = np.fromiter(map(len, geometries), np.int64, len(geometries))
-    layout = _lay_out(geometries, lengths, "")
+    layout = _lay_out(bytearray().join(geometries), lengths, "")
     points = layout.points[layout.vertices]
     points.real, points.imag = grid.to_world(points.real, points.imag)
     layout.points[layout.vertices] = points

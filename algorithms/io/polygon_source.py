@@ -107,7 +107,7 @@ class Polygons:
         --------
         >>> Polygons.from_wkb([shape.wkb for shape in shapes], ["Bog", "Fen"], crs="EPSG:32633")
         """
-        batch = geometries, [] if values is None else list(values)
+        batch = list(geometries), [] if values is None else list(values)
         return cls.from_batches([batch], values is not None, **options)
 
     @classmethod
@@ -141,15 +141,16 @@ class Polygons:
 
 def _chunks(batches: Iterable[Sequence[bytes]], layer: str) -> Iterator[Rings]:
     """The rings of the features, regrouped by their size."""
-    waiting: list[bytes] = []
-    lengths, first = np.zeros(0, np.int64), 0
+    buffer, waiting, first = bytearray(), [np.zeros(0, np.int64)], 0
     for batch in batches:
-        waiting.extend(batch)
-        lengths = np.append(lengths, np.fromiter(map(len, batch), np.int64, len(batch)))
-        ends = np.cumsum(lengths)
-        start = 0
-        for stop in (np.flatnonzero(np.diff(ends // CHUNK_BYTES, prepend=0)) + 1).tolist():
-            yield read_rings(waiting[start:stop], lengths[start:stop], layer, first + start)
-            start = stop
-        waiting, lengths, first = waiting[start:], lengths[start:], first + start
-    yield read_rings(waiting, lengths, layer, first)
+        lengths = np.fromiter(map(len, batch), np.int64, len(batch))
+        filled = (len(buffer) + np.cumsum(lengths)) // CHUNK_BYTES
+        stops = np.flatnonzero(np.diff(filled, prepend=0)) + 1
+        for start, stop in zip([0, *stops], [*stops, None]):
+            buffer += b"".join(batch[start:stop])
+            waiting.append(lengths[start:stop])
+            if stop:
+                sizes = np.concatenate(waiting)
+                yield read_rings(buffer, sizes, layer, first)
+                buffer, waiting, first = bytearray(), [], first + sizes.size
+    yield read_rings(buffer, np.concatenate(waiting), layer, first)

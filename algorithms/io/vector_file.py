@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any
 from xml.etree import ElementTree
 
-import numpy as np
 from osgeo import gdal, ogr
 
 from ..core.language import tr
@@ -57,19 +56,20 @@ class VectorFile:
         checked(self._explain, self._layer.SetAttributeFilter, condition or None)
         if not condition:  # Some drivers would test it on the fields that they had skipped.
             self._layer.SetIgnoredFields([name for name in self.fields if name != field])
-        # Before GDAL 3.8, some drivers' streams overlook a filter.
+        # Streams were new before GDAL 3.8, and a filter that they overlooked would go unseen.
         streamed = self.streams(field) and (not condition or int(gdal.VersionInfo()) >= 3080000)
         batches = self._streamed(field) if streamed else self._one_by_one(field)
         while batch := checked(self._explain, next, batches, None):
             yield batch
 
     def _streamed(self, field: str) -> Iterator[Batch]:
-        options = ["INCLUDE_FID=NO", f"MAX_FEATURES_IN_BATCH={BATCH_FEATURES}"]
+        # Ids are left in: without them, GDAL 3.6 can lose the geometries of a GeoPackage.
+        options = [f"MAX_FEATURES_IN_BATCH={BATCH_FEATURES}"]
         geometry = self._layer.GetGeometryColumn() or "wkb_geometry"
         with self._layer.GetArrowStreamAsNumPy(options) as stream:
             for columns in stream:
                 shapes = columns[geometry].tolist() if geometry in columns else []
-                if np.ma.is_masked(columns.get(geometry)) or None in shapes:
+                if not all(shapes):
                     shapes = [shape or b"" for shape in shapes]
                 values = columns[field].tolist() if field else []
                 if field and self._columns[field].type == ogr.OFTString:
@@ -111,4 +111,4 @@ def all_folders(path: FilePath) -> str:
         layer = ElementTree.SubElement(union, "OGRVRTLayer", name=name)
         ElementTree.SubElement(layer, "SrcDataSource").text = path
     ElementTree.SubElement(union, "SourceLayerFieldName").text = FOLDER_FIELD
-    return ElementTree.tostring(root, "unicode")
+    return ElementTree.tostring(root, "unicode").replace("|", "&#124;")  # QGIS splits at bars.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import codecs
 from typing import Any, NamedTuple
 
-from qgis.core import QgsProcessingContext, QgsProviderRegistry, QgsVectorLayer
+from qgis.core import QgsProcessing, QgsProcessingContext, QgsProviderRegistry, QgsVectorLayer
 
 from ...algorithms.frontend import all_folders
 
@@ -44,12 +44,16 @@ def plain_file(layer: QgsVectorLayer) -> PlainFile | None:
     return PlainFile(parts["path"], parts.get("layerName") or parts.get("layerId", 0), encoding)
 
 
-def with_all_folders(layer: QgsVectorLayer, context: QgsProcessingContext) -> QgsVectorLayer:
+def with_all_folders(
+    layer: QgsVectorLayer, definition: Any, context: QgsProcessingContext
+) -> QgsVectorLayer:
     """Of a KML file that was given by its path, QGIS opens only the first folder."""
     parts = _parts(layer)
     is_by_path = context.temporaryLayerStore().mapLayer(layer.id()) and set(parts) == {"path"}
     if not is_by_path or not (source := all_folders(parts["path"])):
         return layer
+    if QgsProcessing.SourceType.TypeVectorPolygon in definition.dataTypes():
+        source += "|geometrytype=Polygon"
     return context.temporaryLayerStore().addMapLayer(QgsVectorLayer(source, layer.name(), "ogr"))
 
 

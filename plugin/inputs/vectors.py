@@ -69,7 +69,7 @@ class VectorSnapshot:
         self.origins = [*origins(layer)]
         self._styled_field, self._class_styles = _renderer_styles(layer.renderer())
         check, is_whole = _choices(given, context)
-        if (joined := with_all_folders(layer, context)) is not layer:
+        if (joined := with_all_folders(layer, definition, context)) is not layer:
             layer = given = joined
         self.source = QgsProcessingParameters.parameterAsSource(definition, given, context)
         # Rings that cross themselves are rasterized as GDAL does it, so they need no refusal.
