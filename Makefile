@@ -2,7 +2,7 @@
 PYTHON = scripts/with-qgis
 TOOLS = scripts/with-qgis --test-tools
 
-.PHONY: demo test lint peers bench zip install docs models translations
+.PHONY: demo test lint peers bench zip install docs models example translations
 
 demo:
 	@$(PYTHON) -m scripts.demo build/demo
@@ -39,6 +39,9 @@ docs:
 
 models:
 	QGIS=apt $(PYTHON) -m scripts.models models
+
+example:
+	$(PYTHON) -m scripts.example examples/maps
 
 translations:
 	@python3 -m scripts.translations i18n/template.ts

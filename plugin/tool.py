@@ -122,7 +122,8 @@ class Tool(QgsProcessingAlgorithm):
         }
         for definition in self.parameterDefinitions():
             given = checked.get(definition.name())
-            if given and definition.type() in LAYER_TYPES and not opens(definition, given, context):
+            is_layer = definition.type() in (*LAYER_TYPES, "multilayer")
+            if given and is_layer and not opens(definition, given, context):
                 return False, str(unopened(definition, given))
         return super().checkParameterValues(checked, context)
 

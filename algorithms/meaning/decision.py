@@ -35,7 +35,7 @@ from .presence_rules import (
 def first_guess(schemes: Sequence[ClassScheme], reading: Reading) -> Meaning:
     """The meaning as far as the legends tell it, before any cell is counted."""
     aliases = pair_by_name(schemes, reading.by_code)
-    selection = named_selection(class_names(schemes, aliases), reading.present)
+    selection = named_selection(class_names(schemes, aliases), reading.present, _known(schemes))
     reduced = reading.purpose.scores and _has_outlines(schemes)
     return Meaning(*_recoding(schemes, aliases, selection, reduced))
 
@@ -63,7 +63,7 @@ def decide(
     """
     aliases = pair_by_name(schemes, reading.by_code)
     evidence = Evidence(schemes, aliases, crosstabs, elsewhere or {})
-    selection = named_selection(evidence.names, reading.present)
+    selection = named_selection(evidence.names, reading.present, _known(schemes))
     selections = _selections(schemes, selection)
     notes = _renaming_notes(evidence)
     check_table_merges(evidence, [crosstabs[0].reference, *(each.predicted for each in crosstabs)])
@@ -103,6 +103,10 @@ def _poses_presence(evidence: Evidence, selection: Selection, reading: Reading) 
         check_empty_words(evidence)
     check_lone_classes(evidence, selection, reading)
     return bool(reading.present) or is_presence_plain(evidence, reading.purpose)
+
+
+def _known(schemes: Sequence[ClassScheme]) -> set[Class]:
+    return {cls for scheme in schemes for cls in scheme.known_classes()}
 
 
 def _has_outlines(schemes: Sequence[ClassScheme]) -> bool:

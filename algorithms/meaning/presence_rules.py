@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import cast
 
 from ..classes.scheme import FeatureScheme, LayerKind
 from ..classes.selection import Selection, check_readings, parse_classes
-from ..classes.values import Gap, in_order, is_class
+from ..classes.values import Class, Gap, in_order, is_class
 from ..core.errors import AmbiguousPresence, Answer, Question
 from ..core.language import tr
 from ..core.text import comma_list
@@ -17,10 +17,11 @@ from .meaning import Purpose
 from .names import Names
 
 
-def named_selection(names: Sequence[Names], present: str) -> Selection:
+def named_selection(names: Sequence[Names], present: str, texts: Iterable[Class] = ()) -> Selection:
     """The classes that `present` lists. A name selects its class in every layer.
 
-    Where layers give one name to different classes, the earlier layer's counts.
+    Where layers give one name to different classes, the earlier layer's counts. `texts` are
+    the layers' known classes, which like names may hold a comma.
     """
     if not present:
         return Selection()
@@ -29,7 +30,8 @@ def named_selection(names: Sequence[Names], present: str) -> Selection:
         earlier = {name for each in known.values() for name in each}
         for cls, each in own.items():
             known[cls] = (*known.get(cls, ()), *(name for name in each if name not in earlier))
-    patterns = parse_classes(present, (name for each in known.values() for name in each))
+    words = [*(name for each in known.values() for name in each), *texts]
+    patterns = parse_classes(present, (word for word in words if isinstance(word, str)))
     check_readings(patterns, known)
     return Selection(patterns, known)
 

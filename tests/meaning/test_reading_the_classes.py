@@ -233,3 +233,15 @@ def test_no_public_pair_is_asked_a_needless_question(
         "PREDICTED": data / folder / f"{predicted}.tif",
     }
     assert run(tool, **maps, PRESENT=present)["CELLS_PREDICTED"] > 0
+
+
+def test_a_present_text_may_hold_a_comma(run):
+    bogs = vector("r.gpkg", [box(0, 0, 2, 1), box(2, 0, 4, 1)], cover=["Bog, raised", "Dry"])
+    table = text_file("t.csv", 'value,class\n1,"Bog, raised"\n2,Dry\n')
+    maps = {
+        "REFERENCE": bogs,
+        "REFERENCE_FIELD": "cover",
+        "PREDICTED": raster("p.tif", [[1, 2, 2, 2]]),
+    }
+    results = run("compare", **maps, PREDICTED_CLASSES=table, PRESENT="Bog, raised")
+    assert outcomes(results) == [1, 0, 1, 2]

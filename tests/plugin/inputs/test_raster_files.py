@@ -119,7 +119,7 @@ def test_a_netcdf_stack_by_path_or_subdataset(run, source):
     assert results["MATCH"] == 1
 
 
-@pytest.mark.parametrize("source", ["{}"])
+@pytest.mark.parametrize("source", ["{}", 'NETCDF:"{}":cover'])
 def test_a_netcdf_stack_of_candidates(run, source):
     stack = source.format(netcdf_stack())
     ranked = run("rankmaps", CANDIDATES=[stack], EACH_BAND=True, RANKING=MEMORY, LEGENDS=1)
