@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -20,7 +21,7 @@ def gaps_of(block: Categorical) -> np.ndarray | None:
     codes = [code for code, entry in enumerate(block.palette) if not is_class(entry)]
     if len(codes) > _FEW_CODES:
         return block.each(lambda entry: not is_class(entry), np.uint8).view(bool)
-    return np.logical_or.reduce([block.codes == code for code in codes]) if codes else None
+    return reduce(np.logical_or, (block.codes == code for code in codes)) if codes else None
 
 
 def count_gaps(maps: Sequence[Categorical]) -> np.ndarray:

@@ -7,8 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..classes.values import Class, in_order, is_class
-from ..core.counting import distinct
+from ..classes.values import Class, Entry, in_order, is_class
 from ..core.errors import LimitExceeded
 from ..core.grid import Window
 from ..core.language import tr
@@ -93,49 +92,51 @@ def _check_size(classes: int, candidates: int) -> None:
 
 
 def _count(tiles: Tiles, by_area: bool, block: Block) -> _Part:
-    pairs, (reference, *candidates) = count_pairs(tiles, block), block.maps
-    count = len(candidates)
-    crosstabs = [_crosstab(pairs.where(pairs.candidate == i), block, i + 1) for i in range(count)]
+    counted, (reference, *candidates) = count_pairs(tiles, block), block.maps
+    has_class, cells = passing(reference.palette, is_class), 0
+    lone_gaps, common, found = np.zeros(len(candidates)), [], set[Entry]()
+    for index, (pairs, candidate) in enumerate(zip(counted, candidates)):
+        scored, weights = has_class[pairs.true], pairs.areas if by_area else pairs.cells
+        if (alone := scored & (pairs.tile == ONE_LACKS)).any():
+            lone_gaps[index] = (
+                weights[alone] @ ~passing(candidate.palette, is_class)[pairs.mapped[alone]]
+            )
+        kept = scored & (pairs.tile >= 0)
+        common.append([each[kept] for each in (pairs.tile, pairs.true, pairs.mapped, weights)])
+        found.update(candidate.palette[code] for code in _occurring(pairs.mapped[kept]))
+        cells = int(pairs.cells[kept].sum())
+    classes = in_order([*found, *(reference.palette[code] for code in _occurring(common[0][1]))])
+    _check_size(len(classes), len(candidates))
 
-    # From here on, a mapped code indexes the candidates' palettes laid end to end.
-    entries = [entry for each in candidates for entry in each.palette]
-    offsets = np.cumsum([0, *(len(each.palette) for each in candidates)])
-    pairs = pairs._replace(
-        mapped=pairs.mapped + offsets[pairs.candidate],
-        areas=pairs.areas if by_area else pairs.cells,
-    ).where(passing(reference.palette, is_class)[pairs.true])
-    alone = pairs.where(pairs.tile == ONE_LACKS)
-    alone = alone.where(~passing(entries, is_class)[alone.mapped])
-    common = pairs.where(pairs.tile >= 0)
-
-    sides = (reference.palette, common.true), (entries, common.mapped)
-    classes = in_order(palette[code] for palette, codes in sides for code in distinct(codes))
-    _check_size(len(classes), count)
-    true, mapped = (positions(palette, classes)[codes] for palette, codes in sides)
-    numbers, present = distinct(common.tile), passing(classes, block.meaning.selection)
-    group = numbers.searchsorted(common.tile) * count + common.candidate
-    sums = sums_of(group, numbers.size * count, (true, mapped), common.areas, present)
-    return _Part(
-        crosstabs,
-        numbers,
-        classes,
-        np.moveaxis(sums.reshape(numbers.size, count, 4, len(classes)), -1, 0),
-        int(common.cells.sum()) // count,
-        np.bincount(alone.candidate, alone.areas, count),
-    )
+    numbers, present = _occurring(common[0][0]), passing(classes, block.meaning.selection)
+    true_class, sums = positions(reference.palette, classes), []
+    for (tile, true, mapped, weights), candidate in zip(common, candidates):
+        both = true_class[true], positions(candidate.palette, classes)[mapped]
+        sums.append(sums_of(_among(numbers, tile), numbers.size, both, weights, present))
+    crosstabs = [_crosstab(pairs, block, side) for side, pairs in enumerate(counted, 1)]
+    return _Part(crosstabs, numbers, classes, np.transpose(sums, (3, 1, 0, 2)), cells, lone_gaps)
 
 
 def _crosstab(pairs: Pairs, block: Block, side: int) -> Crosstab:
-    rows, cols = distinct(pairs.true), distinct(pairs.mapped)
-    slots = rows.searchsorted(pairs.true) * cols.size + cols.searchsorted(pairs.mapped)
+    rows, cols = _occurring(pairs.true), _occurring(pairs.mapped)
+    slots = _among(rows, pairs.true) * cols.size + _among(cols, pairs.mapped)
 
     def table(amounts: np.ndarray) -> np.ndarray:
-        sums = np.bincount(slots, amounts, rows.size * cols.size)
-        return sums.reshape(rows.size, cols.size).astype(amounts.dtype)
+        return np.bincount(slots, amounts, rows.size * cols.size).reshape(rows.size, cols.size)
 
     return Crosstab(
         tuple(block.stored[0].palette[row] for row in rows),
         tuple(block.stored[side].palette[col] for col in cols),
-        table(pairs.cells),
+        table(pairs.cells).astype(np.int64),
         None if block.areas is None else table(pairs.areas),
     )
+
+
+def _occurring(numbers: np.ndarray) -> np.ndarray:
+    """The distinct ones of some small numbers, ascending."""
+    return np.flatnonzero(np.bincount(numbers))
+
+
+def _among(occurring: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """The index of each number in `occurring`."""
+    return occurring.searchsorted(np.arange(occurring.max(initial=0) + 1))[numbers]

@@ -16,6 +16,8 @@ from .common_cells import shared_codes
 # In a consensus, the entry of the cells where several classes have the most votes.
 TIE = Gap.EMPTY
 NOT_COMPARED = Gap.UNKNOWN
+# Cells of all maps together that are voted on at a time: few enough for the processor's cache.
+_CACHED_CELLS = 2**19
 
 
 class Consensus(NamedTuple):
@@ -42,6 +44,14 @@ def as_presence(maps: Sequence[Categorical], present: Callable[[Any], bool]) -> 
 def consensus_of(planes: np.ndarray, palette: tuple[Entry, ...]) -> Consensus:
     """For `shared_codes`. It holds in the cells where all maps have a class."""
     codes = [planes.dtype.type(code) for code, entry in enumerate(palette) if is_class(entry)]
+    parts = np.array_split(planes, -(-planes.size // _CACHED_CELLS), axis=1)
+    votes, winner, is_tie = map(np.concatenate, zip(*(_elect(part, codes) for part in parts)))
+    entries = tuple(entry if is_class(entry) else NOT_COMPARED for entry in palette)
+    return Consensus(votes, Categorical(winner, entries).painted(is_tie, TIE))
+
+
+def _elect(planes: np.ndarray, codes: Sequence[Any]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """In each cell: the most votes for one of the `codes`, that code, and whether it is tied."""
     # Votes go in the high bits and the code in the low, so the maximum has both. Of tied classes,
     # one maximum keeps the highest code and the other, with those bits flipped, the lowest.
     bits = 8 * planes.itemsize
@@ -56,9 +66,7 @@ def consensus_of(planes: np.ndarray, palette: tuple[Entry, ...]) -> Consensus:
         ballot ^= kind(low)
         np.maximum(lowest, ballot, out=lowest)
     winner = highest.astype(planes.dtype)
-    entries = tuple(entry if is_class(entry) else NOT_COMPARED for entry in palette)
-    classes = Categorical(winner, entries).painted(winner != ~lowest.astype(planes.dtype), TIE)
-    return Consensus((highest >> kind(bits)).astype(np.uint8), classes)
+    return (highest >> kind(bits)).astype(np.uint8), winner, winner != ~lowest.astype(planes.dtype)
 
 
 def count_map(counts: np.ndarray, most: int, common: np.ndarray) -> Categorical:
@@ -70,7 +78,4 @@ def count_map(counts: np.ndarray, most: int, common: np.ndarray) -> Categorical:
 
 
 def _votes_for(option: Any, planes: np.ndarray) -> np.ndarray:
-    votes = np.zeros(planes.shape[1:], np.uint8)
-    for plane in planes:
-        votes += (plane == option).view(np.uint8)
-    return votes
+    return (planes == option).view(np.uint8).sum(axis=0, dtype=np.uint8)

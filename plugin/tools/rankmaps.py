@@ -38,7 +38,7 @@ class RankMaps(Tool):
         )
         yield declare.switch("EACH_BAND", tr("Each band is a candidate"))
         yield declare.class_field(
-            "PREDICTED_FIELD", tr("Class field of candidate polygons"), "CANDIDATES"
+            "PREDICTED_FIELD", tr("Class field of the candidates"), "CANDIDATES"
         )
         yield declare.map_layer(
             "REFERENCE",
@@ -47,7 +47,7 @@ class RankMaps(Tool):
             optional=True,
         )
         yield declare.class_field(
-            "REFERENCE_FIELD", tr("Class field of reference polygons"), "REFERENCE"
+            "REFERENCE_FIELD", tr("Class field of the reference"), "REFERENCE"
         )
         for parameter in sample_parameters(optional=True):
             yield declare.advanced(parameter) if "STRATA" in parameter.name() else parameter
