@@ -22,7 +22,7 @@ from ..pipeline.pair_counts import PairCounts
 from ..pipeline.provenance import comparison_provenance, provenance
 from ..pipeline.result import Result
 from .contest import Contest, Verdict
-from .coverage import Coverage
+from .coverage import Coverage, bounds_warnings
 from .jackknife import FEWEST_REGIONS, Jackknife
 from .likeness import Likeness
 from .metric import REFERENCE, scores_of
@@ -63,7 +63,11 @@ def against_map(contest: Contest, reference: Source, runner: Runner) -> Verdict:
         {**NO_SCORES, **standings.scores(), "cells_common": tiles.cells},
         standings.tables(),
         styles,
-        [*coverage.warnings(), *_distinct(map(comparison_warnings, counts))],
+        [
+            *bounds_warnings(comparison.layers[1:], comparison.frame.target, comparison.layers[0]),
+            *coverage.warnings(),
+            *_distinct(map(comparison_warnings, counts)),
+        ],
         [_interval_note(len(by_region)), *_distinct(map(comparison_notes, counts))],
         comparison.grid,
         _provenance(counts, contest.layers(reference=reference), {"metric": metric.key}),
@@ -102,7 +106,11 @@ def among_themselves(contest: Contest, runner: Runner) -> Verdict:
         {**NO_SCORES, **likeness.scores(), "cells_common": cells},
         likeness.tables(),
         styles,
-        [*likeness.coverage.warnings(), *_distinct(map(comparison_warnings, counts))],
+        [
+            *bounds_warnings(comparison.layers, comparison.frame.target),
+            *likeness.coverage.warnings(),
+            *_distinct(map(comparison_warnings, counts)),
+        ],
         [note, *_distinct(map(comparison_notes, counts))],
         comparison.grid,
         _provenance(counts, contest.layers(), {}),

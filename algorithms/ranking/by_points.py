@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..align.layers import open_layer
+from ..align.maps import Layer
 from ..classes.values import is_class
 from ..core.errors import NothingToScore
 from ..core.language import tr
@@ -23,7 +24,7 @@ from ..sampling.accuracy import Accuracy
 from ..sampling.reading import read_sample
 from ..sampling.sample import Fate, Sample
 from .contest import Contest, Verdict
-from .coverage import NOTABLE_LOSS, Coverage
+from .coverage import NOTABLE_LOSS, Coverage, bounds_warnings
 from .judged_points import JudgedPoints
 from .metric import RankMetric, scores_of, sums_of
 from .standings import NO_SCORES, Standings
@@ -137,7 +138,9 @@ def _coverage(contest: Contest, sample: Sample) -> Coverage:
 def _warnings(contest: Contest, sample: Sample) -> Iterator[str]:
     counts = sample.visits.counts()
     beyond, settings = counts[Fate.OFF_MAP.value], contest.settings
-    if not (settings.area or settings.exclude) and beyond > NOTABLE_LOSS * sum(counts.values()):
+    if sample.frame.target.is_overlap:
+        yield from bounds_warnings(_layers(contest), sample.frame.target)
+    elif not (settings.area or settings.exclude) and beyond > NOTABLE_LOSS * sum(counts.values()):
         yield tr(
             "{count:,} of the {all:,} points lie beyond the bounds of “{layer}”, and so judge none "
             "of the maps.",
@@ -155,8 +158,11 @@ def _warnings(contest: Contest, sample: Sample) -> Iterator[str]:
             )
 
 
+def _layers(contest: Contest) -> list[Layer]:
+    return [open_layer(each, str(contest.settings.nodata)) for each in contest.candidates]
+
+
 def _stack(contest: Contest, sample: Sample) -> Stack:
     settings, meaning = contest.settings, sample.meaning
-    layers = [open_layer(each, str(settings.nodata)) for each in contest.candidates]
-    maps = [layer.on(sample.frame.target, settings.majority) for layer in layers]
+    maps = [layer.on(sample.frame.target, settings.majority) for layer in _layers(contest)]
     return Stack(sample.frame, maps, replace(meaning, recodes=meaning.recodes[1:]))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,15 +49,14 @@ class Tiles:
     def count(self) -> int:
         return self.down * self.across
 
-    def columns(self, window: Window) -> np.ndarray:
-        """The column of tiles in which each of a window's columns lies."""
-        return window.cols.astype(np.int64) * self.across // self.whole.width
-
-    def rows(self, window: Window) -> Iterator[tuple[int, slice]]:
-        """For each row of tiles in a window: its first tile, and the window's rows in it."""
+    def of(self, window: Window) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The numbers of the tiles that a window touches, and a column and a row whose sum is each
+        cell's index into those.
+        """
         rows = window.rows.astype(np.int64) * self.down // self.whole.height
-        for row in range(rows[0], rows[-1] + 1):
-            yield row * self.across, slice(*rows.searchsorted([row, row + 1]))
+        cols = window.cols.astype(np.int64) * self.across // self.whole.width
+        numbers = np.unique(rows)[:, None] * self.across + np.unique(cols)
+        return numbers.ravel(), (rows - rows[0])[:, None] * numbers.shape[1], cols - cols[0]
 
     def regions(self, weights: np.ndarray) -> list[np.ndarray]:
         """The tiles that have any weight, in compact groups of about equal weight.

@@ -60,25 +60,22 @@ def count_pairs(tiles: Tiles, block: Block) -> list[Pairs]:
     # For each candidate and true code, its own code for that entry, or any other of its codes.
     entries = [block.maps[0].palette[code] for code in true_codes]
     twins = [positions(entries, each.palette) % len(each.palette) for each in block.maps[1:]]
-    columns = tiles.columns(block.window)
-    # The slots are the tiles of a row, and then two for the cells with gaps.
-    slots = np.append(np.arange(columns[0], columns[-1] + 1), [ONE_LACKS, SEVERAL_LACK])
+    numbers, down, across = tiles.of(block.window)
+    slots = np.append(numbers, [ONE_LACKS, SEVERAL_LACK])
+    # A cell's group is its slot and its true code as one number.
+    kind = narrowest(slots.size * true_codes.size + 1).type
+    groups = down.astype(kind) + across.astype(kind)
+    if gaps.any():
+        np.maximum(groups, (gaps > 0) * kind(numbers.size) + (gaps > 1), out=groups)
+    groups *= kind(true_codes.size)
+    np.add(groups, true, out=groups, casting="unsafe")
+    items, planes = _items(groups, [true, *(each.codes for each in candidates)], block.areas)
     shape = slots.size, true_codes.size, max(len(each.palette) for each in candidates)
-    kind, found = narrowest(shape[0] * shape[1] * shape[2] + 1).type, []
-    # A row of tiles at a time keeps the keys short, and their counts in the processor's cache.
-    for first_tile, rows in tiles.rows(block.window):
-        slot = np.broadcast_to((columns - columns[0]).astype(kind), gaps[rows].shape)
-        if gaps[rows].any():
-            slot = np.maximum(slot, (gaps[rows] > 0) * kind(slots.size - 2) + (gaps[rows] > 1))
-        groups = np.add(slot * kind(shape[1]), true[rows], dtype=kind, casting="unsafe")
-        planes = [true[rows], *(each.codes[rows] for each in candidates)]
-        items = _items(groups, planes, None if block.areas is None else block.areas[rows])
-        tile_of = np.repeat(slots + first_tile * (slots >= 0), shape[1])
-        true_of = np.tile(true_codes, slots.size)
-        found.append(
-            [(tile_of[g], true_of[g], *rest) for g, *rest in _by_group(*items, twins, shape)]
-        )
-    return [Pairs._make(map(np.concatenate, zip(*own))) for own in zip(*found)]
+    tile_of, true_of = slots.repeat(true_codes.size), np.tile(true_codes, slots.size)
+    return [
+        Pairs(tile_of[group], true_of[group], *rest)
+        for group, *rest in _by_group(items, planes, twins, shape)
+    ]
 
 
 def _without_unused(block: Categorical) -> tuple[np.ndarray, np.ndarray]:
@@ -111,7 +108,7 @@ def _by_group(
 ) -> Iterator[tuple[Any, ...]]:
     """For each candidate: the group, mapped code, cells and area of each pair that occurs.
 
-    An item's group is its slot and true code as one number, and `planes` has the true codes first.
+    The items' keys are their groups, and `planes` has the true codes first.
     Maps mostly agree, so only the items that differ are counted. The rest of each group agrees.
     """
     (true, *candidates), (slots, codes, width) = planes, shape
@@ -123,9 +120,9 @@ def _by_group(
             expected[twin.tobytes()] = look_up(twin, true)
         index = np.flatnonzero(plane != expected[twin.tobytes()])
         differing = items.at(index)
-        np.multiply(differing.keys, differing.keys.dtype.type(width), out=differing.keys)
-        np.add(differing.keys, plane.take(index, mode="wrap"), out=differing.keys, casting="unsafe")
-        keys, *amounts = differing.counted(slots * codes * width)
+        keys = np.multiply(differing.keys, width, dtype=np.int64)
+        keys += plane.take(index, mode="wrap")
+        keys, *amounts = differing._replace(keys=keys).counted(slots * codes * width)
         group, mapped = np.divmod(keys, width)
         rest = [
             total - np.bincount(group, amount, slots * codes)[groups]

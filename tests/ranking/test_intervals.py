@@ -141,11 +141,12 @@ def test_at_points_a_difference_in_iou_is_linearized(sampled):
 
 
 @pytest.mark.parametrize("place", [0, 1])
-def test_at_points_the_map_whose_gaps_cost_points_is_named(sampled, place):
+@pytest.mark.parametrize("columns", [2, 15])
+def test_at_points_the_map_whose_gaps_cost_points_is_named(sampled, place, columns):
     files, points, strata, *_ = sampled
-    files.insert(place, Raster(raster("west.tif", read(files[0].path)[:, :15], "uint8")))
+    files.insert(place, Raster(raster("west.tif", read(files[0].path)[:, :columns], "uint8")))
     result = rank_maps(files, points, strata=strata)
-    assert result.scores["points_common"] == np.count_nonzero(points.x < CORNER[0] + 150)
+    assert result.scores["points_common"] == np.count_nonzero(points.x < CORNER[0] + 10 * columns)
     assert "“west.tif”" in result.warnings[0]
 
 

@@ -195,10 +195,18 @@ def test_a_map_cannot_win_by_leaving_out_the_hard_places():
     assert "from 100.0% to 50.0%" in result.warnings[0]
 
 
-def test_a_small_candidate_is_named_for_shrinking_the_area():
-    truth = row_map("truth", [1, 2] * 20)
-    result = rank_maps([row_map("whole", [1, 2] * 20), row_map("corner", [1, 2])], truth)
-    assert "“corner”" in result.warnings[0] and "from 100.0% to 5.0%" in result.warnings[0]
+@pytest.mark.parametrize("has_reference", [True, False])
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize("cells", [2, 16])
+def test_a_small_candidate_is_named_for_shrinking_the_area(cells, order, has_reference):
+    maps = [row_map("whole", [1, 2] * 20), row_map("corner", [1, 2] * (cells // 2))][::order]
+    (warning,) = rank_maps(maps, row_map("truth", [1, 2] * 20) if has_reference else None).warnings
+    assert "of “corner”" in warning and f" {cells / 40:.1%}" in warning
+
+
+def test_candidates_that_are_all_small_are_not_blamed():
+    maps = [row_map(name, [1, 2]) for name in "ab"]
+    assert rank_maps(maps, row_map("truth", [1, 2] * 20)).warnings == []
 
 
 def test_gaps_that_several_maps_share_are_named_too():

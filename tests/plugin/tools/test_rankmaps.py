@@ -14,7 +14,7 @@ from qgis.core import QgsProcessingModelChildParameterSource as Wire
 
 from scripts.models import add_step, new_model
 from scripts.package import install
-from support.files import CORNER, patchy, raster, vector
+from support.files import CORNER, box, patchy, raster, vector
 from support.running import MEMORY, legend, load_results, rows
 
 OUTPUTS = dict.fromkeys(
@@ -107,6 +107,13 @@ def test_a_ranking_by_points_with_every_output(run, maps, points):
 def test_a_map_and_points_together_are_refused(run, maps, points):
     with pytest.raises(QgsProcessingException, match="Leave out one of them"):
         run("rankmaps", **maps, POINTS=points, FIELD="seen")
+
+
+def test_polygons_and_rasters_compete(run):
+    drawn = vector("drawn.gpkg", [box(0, 0, 2, 1), box(2, 0, 4, 1)], cover=[1, 2])
+    maps = {"CANDIDATES": [raster("a.tif", [[1, 1, 1, 2]]), drawn], "PREDICTED_FIELD": "cover"}
+    results = run("rankmaps", **maps, REFERENCE=raster("truth.tif", [[1, 1, 2, 2]]))
+    assert (results["BEST"], results["DIFFERENCE"]) == ("drawn.gpkg", 0.25)
 
 
 def test_a_candidate_in_another_crs(run, maps):
