@@ -73,7 +73,7 @@ def ranking_report(verdict: Verdict, title: str) -> str:
 
 
 def _short_title(score: str) -> str:
-    short = {"iou": tr("IoU"), "ncbm": tr("NCBM"), "mcc": tr("MCC")}
+    short = {"match": tr("Match"), "iou": tr("IoU"), "ncbm": tr("NCBM"), "mcc": tr("MCC")}
     return short.get(score) or measures()[score].title
 
 

@@ -25,6 +25,8 @@ from ..io.reader import RasterFile
 HAS_VALUE = 1
 STATUSES = (HAS_VALUE, Gap.EMPTY, Gap.UNKNOWN)
 VALID, EMPTY, BEYOND = range(3)
+# Values take up to eight times the room of class codes.
+_MOST_SOURCE_CELLS = MOST_SOURCE_CELLS // 2
 
 
 class Values(NamedTuple):
@@ -46,28 +48,41 @@ class RasterValues:
     warp: Warp
 
     def read(self, window: Window) -> Values:
-        whole = self.warp.source.window
-        if self.warp.offset:
-            moved = window.moved(self.warp.offset)
-            if moved.intersection(whole) == moved:
-                return self._stored(moved)
-        rows, cols = self.warp.cells(window)
-        reach = Window.between(rows.min(), cols.min(), rows.max() + 1, cols.max() + 1)
-        needed = reach.intersection(whole)
-        if needed.cells > max(MOST_SOURCE_CELLS // 4, 2 * window.cells):
+        warp = self.warp
+        centres = None if warp.is_separable else warp.centres(window)
+        reach = centres.reach if centres else warp.reach(window)
+        needed = reach.intersection(warp.source.window)
+        if not needed.cells:
+            return self._beyond(window.shape)
+        if needed.cells > max(_MOST_SOURCE_CELLS, window.cells) and window.cells > 1:
             return self._in_halves(window)
-        # Where nothing is needed, any one cell gives the values their type.
-        needed = needed if needed.cells else Window(0, 0, 1, 1)
-        under = rows.clip(needed.row, needed.bottom - 1), cols.clip(needed.col, needed.right - 1)
-        index = (under[0] - needed.row) * needed.width + (under[1] - needed.col)
-        numbers, status = (each.take(index) for each in self._stored(needed))
-        status[(under[0] != rows) | (under[1] != cols)] = BEYOND
-        return Values(numbers, status)
+        source = self._padded(needed, centres.frame if centres else reach)
+        if warp.offset:
+            return source
+        if not centres:
+            rows, cols = warp.cells(window)
+            down, across = rows[:, 0] - reach.row, cols[0] - reach.col
+            return Values._make(each.take(across, 1).take(down, 0) for each in source)
+        found = Values._make(np.empty(window.shape, each.dtype) for each in source)
+        for strip, places in centres.flat_strips():
+            for each, target in zip(source, found):
+                each.ravel().take(places, out=target[strip], mode="wrap")
+        return found
 
-    def _stored(self, window: Window) -> Values:
-        numbers, valid = self.file.read(window)
-        empty = np.zeros(window.shape, bool) if valid is None else ~valid
-        return Values(numbers, empty.view(np.uint8))
+    def _padded(self, needed: Window, outer: Window) -> Values:
+        numbers, valid = self.file.read(needed)
+        empty = np.zeros(needed.shape, bool) if valid is None else ~valid
+        stored = Values(numbers, empty.view(np.uint8))
+        if needed == outer:
+            return stored
+        padded = self._beyond(outer.shape)
+        for target, each in zip(padded, stored):
+            target[needed.within(outer).slices] = each
+        return padded
+
+    def _beyond(self, shape: tuple[int, int]) -> Values:
+        dtype = float if self.file.is_scaled else self.file.dtype
+        return Values(np.zeros(shape, dtype), np.full(shape, BEYOND, np.uint8))
 
     def _in_halves(self, window: Window) -> Values:
         axis, shape = int(window.width > window.height), list(window.shape)

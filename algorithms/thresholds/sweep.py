@@ -19,6 +19,7 @@ from ..core.language import tr
 from ..core.runner import Runner
 from ..core.table import Table
 from ..io.polygon_source import Polygons
+from ..io.raster_source import Raster
 from ..meaning.decision import decide, first_guess
 from ..meaning.evidence import inside
 from ..meaning.meaning import Meaning, Purpose, Recode
@@ -51,10 +52,11 @@ class Sweep:
 
     def __init__(self, pair: Pair, present: ClassList) -> None:
         predicted = pair.predicted
-        if predicted.classes:
+        if predicted.classes or (isinstance(predicted, Raster) and predicted.field):
             raise InvalidSetting(
                 tr(
-                    "“{layer}” is taken with its values as they are. Leave out its class table.",
+                    "“{layer}” is taken with its values as they are. Leave out its class table "
+                    "and, for a raster, its field.",
                     layer=predicted.name,
                 )
             )
@@ -81,7 +83,10 @@ class Sweep:
     def run(self, runner: Runner, lower_is_present: bool, pictured: bool) -> Curve:
         """With `pictured`, `outcomes` can be asked for afterwards."""
         comparison = self.comparison
-        blocks = comparison.stack.blocks(runner)
+        height, width = comparison.stack.block_shape(runner)
+        # Values take more room than classes, so the large blocks for slanted grids are halved.
+        is_slanted = isinstance(self._values, RasterValues) and not self._values.warp.is_separable
+        blocks = comparison.grid.window.blocks(max(height >> is_slanted, 1), width)
         guess = first_guess([self._reference], self._reading)
         stack = Stack(comparison.frame, comparison.maps[:1], guess)
         sample, polygons = ThresholdSample(self._values), PolygonNotes()

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
-from ...algorithms import InvalidSetting, Raster, Result, Runner, rank_maps
+from ...algorithms import InvalidSetting, Result, Runner, rank_maps
 from ...algorithms.frontend import RANKING_SCORES, tr
 from .. import parameters as declare
 from ..inputs.inputs import Inputs
@@ -83,7 +82,7 @@ class RankMaps(Tool):
     def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:
         reference, strata = _reference(inputs)
         return rank_maps(
-            _candidates(inputs),
+            [inputs.map("PREDICTED", name) for name in inputs["CANDIDATES"]],
             reference,
             each_band=inputs["EACH_BAND"],
             strata=strata,
@@ -97,14 +96,6 @@ class RankMaps(Tool):
             title=inputs["TITLE"],
             runner=runner,
         )
-
-
-def _candidates(inputs: Inputs) -> list[Any]:
-    """Among polygons, the class field is theirs alone."""
-    maps = [inputs.map("PREDICTED", name) for name in inputs["CANDIDATES"]]
-    if all(isinstance(each, Raster) for each in maps):
-        return maps
-    return [replace(each, field="") if isinstance(each, Raster) else each for each in maps]
 
 
 def _reference(inputs: Inputs) -> tuple[Any, Any]:

@@ -227,8 +227,9 @@ def test_what_cannot_be_swept_is_refused():
     with pytest.raises(InvalidSetting, match="only be absent or unknown"):
         best_threshold(pair)
     table = class_table_from_rows([["value", "class"], [">2", 1]], "t")
-    with pytest.raises(InvalidSetting, match="Leave out its class table"):
-        best_threshold(Pair(pair.reference, Raster("v.tif", classes=table)))
+    for recoded in (Raster("v.tif", classes=table), Raster("v.tif", field="depth")):
+        with pytest.raises(InvalidSetting, match="Leave out its class table"):
+            best_threshold(Pair(pair.reference, recoded))
     words = Polygons.from_wkb([wkb(box(0, 0, 3, 1))], ["deep"], crs=UTM)
     with pytest.raises(UnsuitableInput, match="field of numbers"):
         best_threshold(Pair(pair.reference, words))

@@ -70,7 +70,7 @@ def test_a_ranking_with_every_output(run, maps):
         "1 of 3 right · 25.0%",
         "None is right · 5.0%",
     ]
-    assert '"lead">“good.tif” is best (Match: 0.900), and its lead of 0.150 ±' in page_of(results)
+    assert "“good.tif” is best (Match: 0.900), and its lead of 0.150 ±" in page_of(results)
     assert page_of(results).count(">yes<") == 2
     assert json.loads(Path(results["JSON"]).read_text())["ranking"] == rows(results["RANKING"])
     assert "poor.tif" in rows(results["SUMMARY"])[0].values()

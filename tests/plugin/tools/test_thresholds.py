@@ -6,10 +6,11 @@ from pathlib import Path
 import numpy as np
 import processing
 import pytest
+from osgeo import gdal
 from qgis.core import QgsProcessingModelChildParameterSource as Wire
 
 from scripts.models import add_step, new_model
-from support.files import raster
+from support.files import patchy, raster
 from support.questions import asked
 from support.running import MEMORY, rows
 
@@ -54,6 +55,23 @@ def test_the_class_table_gives_the_same_cells_in_another_tool(run, dtype, size, 
         "PRESENT": "1,2",
     }
     best = run("thresholds", **maps, LOWER_IS_PRESENT=lower, OUTPUT_CLASSES=Path("t.csv").resolve())
+    cut = run("confusionsurface", **maps, PREDICTED_CLASSES=best["OUTPUT_CLASSES"])
+    assert [cut[name] for name in OUTCOMES] == [best[name] for name in OUTCOMES]
+
+
+@pytest.mark.parametrize("grid", [1, 2])
+def test_a_map_in_another_crs_is_read_as_other_tools_read_it(run, grid):
+    rng = np.random.default_rng(0)
+    reference = patchy(rng, (90, 90), [0, 1], 9)
+    raster("v.tif", rng.normal(reference, 1)[:60], "float32")
+    gdal.Warp("turned.tif", "v.tif", dstSRS="EPSG:3035", xRes=7, yRes=7, dstNodata=-99)
+    maps = {
+        "REFERENCE": raster("r.tif", reference, "uint8"),
+        "PREDICTED": Path("turned.tif").resolve(),
+        "PREDICTED_EMPTY": "0",
+        "GRID": grid,
+    }
+    best = run("thresholds", **maps, OUTPUT_CLASSES=Path("t.csv").resolve())
     cut = run("confusionsurface", **maps, PREDICTED_CLASSES=best["OUTPUT_CLASSES"])
     assert [cut[name] for name in OUTCOMES] == [best[name] for name in OUTCOMES]
 
