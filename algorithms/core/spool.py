@@ -20,7 +20,8 @@ class Spool(Sequence[Any]):
     """
 
     def __init__(self, folder: str | os.PathLike[str] | None = None) -> None:
-        self._file = tempfile.SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY, dir=folder)  # noqa: SIM115
+        place = os.fspath(folder) if folder else None
+        self._file = tempfile.SpooledTemporaryFile(_MOST_BYTES_IN_MEMORY, dir=place)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
         self._starts, self._offsets = [0], [0]
         self._read: tuple[int, list[Any]] = -1, []

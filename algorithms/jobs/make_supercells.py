@@ -71,8 +71,10 @@ def make_supercells(
         strips = grid.window.blocks(*block)
         for window, ids in zip(strips, _segments(clusters, strips, stage.part(0.7, 1))):
             count = max(count, int(ids.max()))
-            for target in filter(None, (writer, outlines)):
-                target.write(window, ids)
+            if writer:
+                writer.write(window, ids)
+            if outlines:
+                outlines.write(window, ids)
         tables = {"polygons": outlines.table(runner.part(0.5, 1))} if outlines else {}
         outputs.finish({})
     return Result(

@@ -27,7 +27,7 @@ from ..output.outputs import Outputs
 from ..pipeline.checks import comparison_result
 from ..pipeline.comparison import Comparison
 from ..pipeline.pair_counts import PairCounts
-from ..pipeline.result import Result
+from ..pipeline.result import LazyTable, Result
 from ..report.legends import legends_report
 
 _COLUMNS = {
@@ -88,7 +88,7 @@ def match_legends(
         weights = hectares if comparison.by_area else crosstab.cells
         suggestion = suggest_pairing(counts.schemes, counts.recodes, values, weights, keep_codes)
         styles = _styles(counts.schemes, suggestion)
-        tables = {
+        tables: dict[str, LazyTable] = {
             "output_reference": _class_table(counts, 0, suggestion.pairings[0], styles[0]),
             "output_predicted": _class_table(counts, 1, suggestion.pairings[1], styles[1]),
             "matrix": partial(_pair_table, crosstab.cells, weights, hectares, styles),

@@ -151,7 +151,7 @@ class _Rounds:
         cells = seeds = 0
         for tiles, sums in runner.map(self._work.seed, self._blocks):
             self._centres.update(tiles, _moved, sums)
-            cells, seeds = cells + int(sums[0].sum()), seeds + np.count_nonzero(sums[0])
+            cells, seeds = cells + int(sums[0].sum()), seeds + int((sums[0] > 0).sum())
         return cells, seeds
 
     def move(self, sampled: bool, runner: Runner) -> None:
