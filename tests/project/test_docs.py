@@ -80,6 +80,7 @@ def test_the_scripting_examples_agree_with_each_other(run, tmp_path):
         == names["shared"].scores["match"]
     )
     assert names["by_district"][0]["cells_predicted"] > 0
+    assert names["labels"]
 
 
 @pytest.mark.skipif(Qgis.QGIS_VERSION_INT < 32400, reason="Debian 12's qgis_process does not start")

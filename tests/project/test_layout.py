@@ -100,3 +100,11 @@ def test_one_version_everywhere():
         re.search(r"(?m)^## (\S+)", (ROOT / "CHANGELOG.md").read_text(encoding="utf-8"))[1]
         == version
     )
+
+
+def test_the_developers_table_has_every_package_in_order_and_only_real_files():
+    page = (ROOT / "docs" / "development.md").read_text(encoding="utf-8")
+    rows = re.findall(r"(?m)\| `([\w/]+)/` \| (.*) \|$", page)
+    assert [folder for folder, _ in rows][: len(PACKAGES)] == [f"algorithms/{p}" for p in PACKAGES]
+    files = [ROOT / folder / name for folder, names in rows for name in names.split("`")[1::2]]
+    assert [file for file in files if not file.exists()] == []
