@@ -58,7 +58,9 @@ class JudgedPoints:
     def style(self) -> Categories:
         swatches = count_legend(self.amounts, self.voters, right=True).swatches
         # A point's category is the lowest count of its row of the legend.
-        cases = " ".join(f'WHEN "n_right" >= {each.value} THEN {each.value}' for each in swatches)
+        cases = " ".join(
+            f'WHEN "n_right" >= {each.value} THEN {each.value}' for each in swatches[::-1]
+        )
         return Categories(f"CASE {cases} END", tuple(Category(*each[:3]) for each in swatches))
 
     def thumbnail(self) -> np.ndarray:

@@ -130,7 +130,7 @@ def consensus_swatches(consensus: VoteMap, known: ClassStyles) -> list[tuple[Swa
 
 
 def count_legend(amounts: Counter[Any], most: int, right: bool, steps: int = MOST_STEPS) -> Legend:
-    """For how many of `most` maps are `right`, or else agree, from all downwards."""
+    """For how many of `most` maps are `right`, or else agree, from the fewest up."""
     least = 0 if right else 1
     between = np.arange(least + 1, most)
     groups = [each.tolist() for each in np.array_split(between, steps) if each.size]
@@ -148,5 +148,5 @@ def count_legend(amounts: Counter[Any], most: int, right: bool, steps: int = MOS
         swatches.append(Swatch(group[0], label, color, len(group)))
     swatches.append(Swatch(most, tr("All are right") if right else tr("All agree"), colors.GREEN))
     return with_shares(
-        [(s, sum(amounts[s.value + step] for step in range(s.values))) for s in swatches[::-1]]
+        [(s, sum(amounts[s.value + step] for step in range(s.values))) for s in swatches]
     )

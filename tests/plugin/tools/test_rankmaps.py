@@ -64,7 +64,7 @@ def test_a_ranking_with_every_output(run, maps):
         (2, "fair.tif", 0.75),
         (3, "poor.tif", 0.5),
     ]
-    assert list(legend(results["OUTPUT"])) == [
+    assert list(legend(results["OUTPUT"]))[::-1] == [
         "All are right · 50.0%",
         "2 of 3 right · 20.0%",
         "1 of 3 right · 25.0%",
@@ -102,6 +102,17 @@ def test_a_ranking_by_points_with_every_output(run, maps, points):
         colors.add((feature["n_right"], renderer.symbolForFeature(feature, context).color().name()))
     renderer.stopRender(context)
     assert len(colors) == len({color for _, color in colors}) == 4
+
+
+def test_counts_that_share_a_row_of_the_legend_are_drawn_in_its_colour(run):
+    """Cell i is right in i of 13 maps."""
+    stack = raster("stack.tif", [[1 + (np.arange(14) <= band)] for band in range(13)], "uint8")
+    inputs = {"CANDIDATES": [stack], "EACH_BAND": True, "REFERENCE": raster("r.tif", [[1] * 14])}
+    (layer,) = load_results("rankmaps", **inputs, OUTPUT=MEMORY).values()
+    drawn = layer.renderer().block(1, layer.extent(), 14, 1)
+    rows_of_legend = [color.rgba() for color in legend(layer).values()]
+    found = [rows_of_legend.index(drawn.color(0, col)) for col in range(14)]
+    assert found == [0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7]
 
 
 def test_a_map_and_points_together_are_refused(run, maps, points):

@@ -7,6 +7,7 @@ import numpy as np
 import processing
 import pytest
 from osgeo import gdal
+from qgis.core import QgsGradientColorRamp, QgsRasterLayer, QgsSingleBandPseudoColorRenderer
 from qgis.core import QgsProcessingModelChildParameterSource as Wire
 
 from scripts.models import add_step, new_model
@@ -74,6 +75,17 @@ def test_a_map_in_another_crs_is_read_as_other_tools_read_it(run, grid):
     best = run("thresholds", **maps, OUTPUT_CLASSES=Path("t.csv").resolve())
     cut = run("confusionsurface", **maps, PREDICTED_CLASSES=best["OUTPUT_CLASSES"])
     assert [cut[name] for name in OUTCOMES] == [best[name] for name in OUTCOMES]
+
+
+def test_a_layer_that_is_styled_by_a_colour_ramp(run):
+    layer = QgsRasterLayer(raster("v.tif", [[2, 1, 0.5, 0]], "float32"))
+    renderer = QgsSingleBandPseudoColorRenderer(layer.dataProvider(), 1)
+    renderer.setClassificationMin(0)
+    renderer.setClassificationMax(2)
+    renderer.createShader(QgsGradientColorRamp())
+    layer.setRenderer(renderer)
+    reference = raster("r.tif", [[1, 1, 0, 0]], "uint8")
+    assert run("thresholds", REFERENCE=reference, PREDICTED=layer)["THRESHOLD"] == 1
 
 
 def test_either_answer_about_empty_cells_settles_it(run):
