@@ -75,7 +75,7 @@ class HotspotList(QWidget):
         rows = {} if layer is None else rows_of(layer)
         self._features = sorted(rows, key=lambda feature: rows[feature]["rank"] or 0)
         self.table.show_rows(
-            [tr("Reference → prediction"), tr("Differs")],
+            [tr("Mostly"), tr("Differs")],
             [_cells(rows[feature]) for feature in self._features],
         )
         is_empty = layer is not None and not rows

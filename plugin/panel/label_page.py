@@ -57,7 +57,7 @@ class LabelPage(QWidget):
         self.estimate = Button(
             tr("Estimate"), self._estimate, tr("Run “Accuracy from points” on the labels so far.")
         )
-        self.report = Button(tr("Open the report"), lambda: open_file(self._report))
+        self.report = Button(tr("Report"), lambda: open_file(self._report), tr("Open the report."))
         self.accuracy, self.warnings = Note(), Note(warns=True)
         self.classes = Table(tr("Estimated areas"))
         self._estimates = section(
@@ -173,7 +173,7 @@ class LabelPage(QWidget):
         self._session.say("")
         self._hide_maps(layer)
         self.labeller = Labeller(self._session, self._canvas, sample)
-        self._labelling.layout().insertWidget(0, self.labeller)
+        self._labelling.layout().insertWidget(1, self.labeller)
         self._choosing.hide()
         self._labelling.show()
         self.labeller.setFocus()
@@ -229,14 +229,12 @@ class LabelPage(QWidget):
         else:
             self.accuracy.say(
                 tr(
-                    "The map is {accuracy} right, from {count:,} points.",
+                    "The accuracy is {accuracy}, from {count:,} points. Intervals are for 95%.",
                     accuracy=percent(accuracy) + (f" ± {percent(interval)}" if interval else ""),
                     count=count,
                 )
             )
-        self.classes.show_rows(
-            [tr("Class"), tr("True area, with 95% interval")], [*map(_area, run.rows("CLASSES"))]
-        )
+        self.classes.show_rows([tr("Class"), tr("True area")], [*map(_area, run.rows("CLASSES"))])
         self.warnings.say(*run.feedback.warnings)
         self._enable()
         self._session.revealed.emit(self._estimates)
@@ -244,5 +242,6 @@ class LabelPage(QWidget):
 
 def _area(cls: Row) -> tuple[str, str]:
     name, unit = ("percent", "%") if cls["hectares"] is None else ("hectares", " ha")
-    amounts = [figure(cls[each], 1) for each in (name, f"{name}_ci") if cls[each] is not None]
+    digits = int((cls[name] or 0) < 100)
+    amounts = [figure(cls[each], digits) for each in (name, f"{name}_ci") if cls[each] is not None]
     return cls["label"], " ± ".join(amounts) + unit if amounts else figure(None)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from qgis.PyQt.QtCore import QItemSelectionModel, QModelIndex, Qt, pyqtSignal
+from qgis.PyQt.QtCore import QItemSelectionModel, QModelIndex, QSize, Qt, pyqtSignal
 from qgis.PyQt.QtGui import QColor
 from qgis.PyQt.QtWidgets import (
     QHeaderView,
@@ -24,6 +24,9 @@ from .widgets import Table, literal, swatch, tip
 _ENTRY, _CLASS = Qt.ItemDataRole.UserRole, Qt.ItemDataRole.UserRole + 1
 _PRESENT_COLUMN = 2
 _ARROW_WIDTH = 14
+_SWATCH = QSize(9, 26)
+# In a narrower table, the ticks go without their heading.
+_ROOMY_WIDTH = 280
 _OPENING_KEYS = Qt.Key.Key_Space, Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_F4
 
 
@@ -43,6 +46,8 @@ class LegendTable(Table):
         self.setColumnCount(3)
         self.setHorizontalHeaderLabels([tr("Reference"), tr("Prediction"), tr("Present")])
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().setMinimumSectionSize(_SWATCH.height())
+        self.setIconSize(_SWATCH)
         self.horizontalHeader().setSectionResizeMode(
             _PRESENT_COLUMN, QHeaderView.ResizeMode.ResizeToContents
         )
@@ -64,6 +69,11 @@ class LegendTable(Table):
         self.verticalScrollBar().setValue(scrolled)
         self.updateGeometry()
 
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        heading = tr("Present") if self.width() >= _ROOMY_WIDTH else "✓"
+        self.horizontalHeaderItem(_PRESENT_COLUMN).setText(heading)
+
     def keyPressEvent(self, event: Any) -> None:
         if event.key() in _OPENING_KEYS:
             self._open(self.currentRow(), self.currentColumn())
@@ -77,7 +87,7 @@ class LegendTable(Table):
         for left, entries in enumerate(sides):
             for offset, entry in enumerate(entries):
                 self.setItem(top + offset, left, self._item(entry))
-        tick = QTableWidgetItem(tr("no data") if cls is None else "")
+        tick = QTableWidgetItem()
         tick.setFlags(Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable)
         if cls is not None:
             is_present = cls in self._pairing.present
@@ -90,12 +100,12 @@ class LegendTable(Table):
         facts = [] if entry.percent is None else [percent(entry.percent / 100)]
         details = [f"{entry.label} ({entry.value})" if entry.label else entry.value]
         details += [tr("{share} of the map", share=share) for share in facts]
-        item = QTableWidgetItem(swatch(entry.color), "")
+        item = QTableWidgetItem(swatch(entry.color, _SWATCH), "")
         if entry.is_doubtful:
             overlap = entry.overlap or 0
             details.append(tr("{share} of it lies in its partner.", share=percent(overlap)))
             item.setBackground(QColor(255, 170, 0, round(25 + 110 * (1 - overlap))))
-        item.setText(f"{entry.name}\n{', '.join(facts)}".strip())
+        item.setText("\n".join([entry.name, *([tr("no data")] if entry.nodata else facts)]))
         item.setToolTip(tip("\n".join(details)))
         item.setData(_ENTRY, entry)
         return item

@@ -96,7 +96,7 @@ class MatrixView(Table):
 def _cell(pair: Row, largest: float) -> QTableWidgetItem:
     item = QTableWidgetItem(percent(pair["percent"] / 100).rstrip("%"))
     color = QColor(_AGREEING if pair["reference"] == pair["predicted"] else _DIFFERING)
-    color.setAlphaF(0.65 * (pair["percent"] / largest) ** 0.5)
+    color.setAlphaF(0.55 * (pair["percent"] / largest) ** 0.5)
     item.setBackground(color)
     item.setTextAlignment(Qt.AlignmentFlag.AlignCenter)
     item.setToolTip(tip(describe([pair])))

@@ -120,7 +120,12 @@ class Pairing:
     def updated(self, suggested: Sequence[Entry]) -> Pairing:
         """With a new suggestion for the same maps. An edited pairing only gains new values."""
         if not self.is_edited:
-            ticked = {e.key for e in self.entries if e.cls in self.present and not e.paired_by}
+            # A tick follows the class, and not those that overlap alone had joined to it.
+            ticked = {
+                entry.key
+                for entry in self.entries
+                if entry.cls in self.present and entry.paired_by != "overlap"
+            }
             present = dict.fromkeys(entry.cls for entry in suggested if entry.key in ticked)
             return Pairing(tuple(suggested), tuple(present))
         known = {entry.key: entry for entry in self.entries}

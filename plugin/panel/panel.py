@@ -57,7 +57,7 @@ class Panel(QWidget):
 
     def shut_down(self) -> None:
         self.session.runs.stop()
-        self.leave_canvas()
+        self.session.reset.emit()
         self.setup.tools.menu().close_dialogs()
         QgsProject.instance().writeProject.disconnect(leave_out_of_saved_project)
 

@@ -29,17 +29,20 @@ def add_result(layer: QgsMapLayer, name: str, group_name: str) -> None:
     project.addMapLayer(layer, False)
     # Below any polygons, which a raster would cover.
     polygons = sum(not isinstance(node.layer(), QgsRasterLayer) for node in group.findLayers())
-    group.insertLayer(polygons * isinstance(layer, QgsRasterLayer), layer).setExpanded(True)
+    for node in (group, group.insertLayer(polygons * isinstance(layer, QgsRasterLayer), layer)):
+        # QGIS 3.22 unfolds a node only when this changes.
+        node.setExpanded(False)
+        node.setExpanded(True)
     uncover(layer)
 
 
 def uncover(layer: QgsMapLayer) -> None:
-    """Show a layer, and hide the raster results that lie over it."""
-    results = [each for each in temporary_results() if each.type() == layer.type()]
+    """Show a layer, and hide the other results of its kind, which would cover or blur it."""
+    rivals = [each for each in temporary_results() if each.type() == layer.type()]
     for node in QgsProject.instance().layerTreeRoot().findLayers():
         if node.layerId() == layer.id():
-            return node.setItemVisibilityCheckedParentRecursive(True)
-        if node.layer() in results:
+            node.setItemVisibilityCheckedParentRecursive(True)
+        elif node.layer() in rivals:
             node.setItemVisibilityChecked(False)
 
 

@@ -183,8 +183,12 @@ class SetupPage(QWidget):
                 layer=setup.layer(other_side(sides[0])).name(),
             )
         if any(entry.is_doubtful for entry in setup.pairing.entries):
-            return tr("The pairing of shaded classes is a guess. Click one to correct it.")
-        return tr("Classes side by side are paired. Click one to change that.")
+            return tr(
+                "The pairing of shaded classes is a guess. Click a class to change it, and tick what is present."
+            )
+        return tr(
+            "Classes side by side are paired. Click a class to change it, and tick what is present."
+        )
 
     def _enable(self) -> None:
         setup = self._session.setup

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from qgis.core import QgsIconUtils, QgsProject
-from qgis.PyQt.QtCore import QEvent, QSize, Qt, QTimer, QUrl, pyqtSignal, pyqtSlot
+from qgis.PyQt.QtCore import QPoint, QSize, Qt, QTimer, QUrl, pyqtSignal, pyqtSlot
 from qgis.PyQt.QtGui import QColor, QDesktopServices, QIcon, QPainter, QPixmap
 from qgis.PyQt.QtWidgets import (
     QAbstractItemView,
@@ -15,7 +15,6 @@ from qgis.PyQt.QtWidgets import (
     QComboBox,
     QFormLayout,
     QFrame,
-    QGroupBox,
     QHBoxLayout,
     QHeaderView,
     QLabel,
@@ -47,12 +46,12 @@ def tip(text: str) -> str:
     return f"<p>{html.escape(text)}</p>".replace("\n", "<br>")
 
 
-def swatch(color: str) -> QIcon:
-    pixmap = QPixmap(14, 14)
+def swatch(color: str, size: QSize = QSize(14, 14)) -> QIcon:
+    pixmap = QPixmap(size)
     pixmap.fill(QColor(color or "transparent"))
     painter = QPainter(pixmap)
     painter.setPen(QColor("gray"))
-    painter.drawRect(0, 0, 13, 13)
+    painter.drawRect(pixmap.rect().adjusted(0, 0, -1, -1))
     painter.end()
     icon = QIcon(pixmap)
     icon.addPixmap(pixmap, QIcon.Mode.Selected)
@@ -77,10 +76,12 @@ def form(rows: Mapping[str, QWidget]) -> QFormLayout:
     return layout
 
 
-def section(title: str, *parts: QWidget | QLayout) -> QGroupBox:
-    box = QGroupBox(title)
-    box.setLayout(column(*parts))
-    box.layout().setContentsMargins(6, 6, 6, 6)
+def section(title: str, *parts: QWidget | QLayout) -> QWidget:
+    """Under a heading, and without the frame of a group box, which a narrow dock cannot spare."""
+    box, heading = QWidget(), Note(title)
+    heading.setStyleSheet("QLabel { font-weight: bold }")
+    box.setLayout(column(heading, *parts))
+    box.layout().setContentsMargins(0, 4, 0, 4)
     return box
 
 
@@ -118,7 +119,10 @@ class Note(QLabel):
         self.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.setMinimumWidth(1)
         if warns:
-            self.setStyleSheet("QLabel { background: rgba(255, 170, 0, 60); padding: 5px }")
+            self.setStyleSheet(
+                "QLabel { background: rgba(255, 170, 0, 30); border-left: 3px solid orange; "
+                "padding: 4px }"
+            )
         self.setText(text)
         if not text:
             self.hide()
@@ -227,7 +231,9 @@ class Scroller(QScrollArea):
 
     @pyqtSlot()
     def _scroll(self) -> None:
-        self.ensureWidgetVisible(self._revealed, 0, self._revealed.height() // 2)
+        top = self._revealed.mapTo(self.widget(), QPoint()).y()
+        for edge in (top + self._revealed.height(), top):
+            self.ensureVisible(0, edge, 0, 8)
 
 
 class Table(QTableWidget):
@@ -248,6 +254,7 @@ class Table(QTableWidget):
         self.verticalHeader().setMinimumSectionSize(1)
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
         self.horizontalHeader().setHighlightSections(False)
+        self.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.horizontalScrollBar().rangeChanged.connect(self._refit)
 
     def sizeHint(self) -> QSize:
@@ -279,10 +286,6 @@ class Table(QTableWidget):
         if rows:
             header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
         self.setVisible(bool(rows))
-        self._refit()
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
         self._refit()
 
     @pyqtSlot()
