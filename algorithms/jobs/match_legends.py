@@ -60,7 +60,8 @@ def match_legends(
     ----------
     pair : The two maps, and how to read them.
     keep_codes : If at least half of that map's classes and cells pair with their own code anyway,
-        take the legends to be one, and pair nothing by overlap.
+        and their names do not tell otherwise, take the legends to be one. Overlap then pairs only
+        classes whose code the other map lacks.
     report : Where to write the report, which shows the weak pairings.
     title : The report's heading.
     runner : Threads, progress and cancelling.

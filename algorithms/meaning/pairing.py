@@ -57,7 +57,7 @@ def suggest_pairing(
 ) -> Suggestion:
     """`weights` crosses the `values` of the reference, in rows, with those of the prediction.
 
-    With `keep_codes`, maps that seem to share their codes are not paired by overlap.
+    With `keep_codes`, maps that seem to share their codes pair by overlap only what both lack.
     """
     # No class table can move the class of empty cells, so that map's classes had better stay.
     sizes = [np.count_nonzero(weights.any(axis=1 - side)) for side in (0, 1)]
@@ -75,7 +75,9 @@ def suggest_pairing(
     keep_codes &= (
         min(as_coded[sizes_of_values > 0].mean(), np.average(as_coded, weights=sizes_of_values))
         >= 0.5
-    )
+    ) and not _are_other_legends(schemes, values)
+    # Classes of the anchor that no value would join by its code or name.
+    unclaimed = {cls for cls, _ in kept} - {coded.get(recode(v)) for v in values[1 - anchor]}
 
     def join(value: Class, likely: Class | None) -> tuple[Class, str]:
         cls = recode(value)
@@ -85,12 +87,23 @@ def suggest_pairing(
             return named[cls], "name"
         if cls in coded and (keep_codes or coded[cls] == likely):
             return coded[cls], "code"
-        if likely is not None and not keep_codes:
+        if likely is not None and (not keep_codes or likely in unclaimed):
             return likely, "overlap"
         return Text(f"{value} ({scheme.name})") if value in coded.values() else value, ""
 
     joined = list(map(join, values[1 - anchor], likeliest))
     return _scored(values, (joined, kept) if anchor else (kept, joined), weights, anchor)
+
+
+def _are_other_legends(schemes: Sequence[ClassScheme], values: Sequence[Sequence[Class]]) -> bool:
+    """Whether the maps have other codes, and other names for all the named codes that they share.
+
+    Names alone prove nothing, since one legend may come in two languages.
+    """
+    first, second = (scheme.names for scheme in schemes)
+    named = set(values[0]).intersection(values[1], first, second)
+    differ = [set(first[code]).isdisjoint(second[code]) for code in named]
+    return set(values[0]) != set(values[1]) and bool(differ) and all(differ)
 
 
 def _scored(

@@ -36,7 +36,7 @@ def seen(tmp_path_factory):
     national = np.repeat([[1, 1, 2, 2, 2, 2, 3, 3, 4, 4]], 2, axis=0).repeat(2, axis=1)
     named(folder / "national.tif", national, ["", "Oak", "Pine", "Wheat", "Lake"])
     for name in ("global.tif", "another.tif"):
-        values, names = [3, 3, 3, 3, 3, 2, 2, 2, 1, 1], ["", "Water", "Crops", "Trees"]
+        values, names = [2, 2, 2, 2, 2, 3, 3, 3, 1, 1], ["", "Water", "Trees", "Crops"]
         named(folder / name, values, names, transform=cells_of(20))
     script = Path(__file__).with_name("in_desktop.py")
     subprocess.run(

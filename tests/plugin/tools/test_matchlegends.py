@@ -142,3 +142,31 @@ def test_the_report_puts_the_weak_pairings_first(run):
     assert all(part in first for part in ("2 &lt;b&gt;Scrub", "0.400", "Weak"))
     assert page.count("<strong>Weak") == 1
     assert all(part in page for part in ("<h1>A &amp; B", "72.7%", "flatters", "Cross-tabulation"))
+
+
+def test_codes_that_agree_by_chance_are_not_kept_against_their_names(matched):
+    results = matched(
+        REFERENCE=named("r.tif", [1, 2, 2, 2, 3, 3, 4], ["", "Oak", "Pine", "Wheat", "Lake"]),
+        PREDICTED=named("p.tif", [2, 2, 2, 2, 3, 3, 1], ["", "Water", "Trees", "Crops"]),
+        KEEP_CODES=True,
+    )
+    assert results["classes"][0] == {"1": "2", "2": "2", "3": "3", "4": "1"}
+
+
+def test_one_legend_in_two_languages_keeps_its_codes(matched):
+    results = matched(
+        REFERENCE=named("r.tif", [1, 1, 1, 1, 1, 2], ["", "Forest", "Bog"]),
+        PREDICTED=named("p.tif", [1, 1, 1, 2, 2, 2], ["", "Wald", "Moor"]),
+        KEEP_CODES=True,
+    )
+    assert results["classes"][1] == {"1": "1", "2": "2"}
+
+
+@pytest.mark.parametrize("wet, joins", [([1, 1], "2"), ([0, 0], "1")])
+def test_kept_codes_leave_overlap_the_classes_without_a_partner(matched, wet, joins):
+    results = matched(
+        REFERENCE=raster("r.tif", [[0, 0, 0, 0, 2, 2]]),
+        PREDICTED=raster("p.tif", [[0, 0, 0, 1, *wet]]),
+        KEEP_CODES=True,
+    )
+    assert results["classes"][1] == {"0": "0", "1": joins}
