@@ -229,10 +229,11 @@ class LabelPage(QWidget):
         else:
             self.accuracy.say(
                 tr(
-                    "The accuracy is {accuracy}, from {count:,} points. Intervals are for 95%.",
+                    "The accuracy is {accuracy}, from {count:,} points.",
                     accuracy=percent(accuracy) + (f" ± {percent(interval)}" if interval else ""),
                     count=count,
-                )
+                ),
+                tr("Each ± is a 95% interval.") * bool(interval),
             )
         self.classes.show_rows([tr("Class"), tr("True area")], [*map(_area, run.rows("CLASSES"))])
         self.warnings.say(*run.feedback.warnings)

@@ -40,19 +40,21 @@ class Labeller(QWidget):
         self._outline.setIcon(QgsRubberBand.IconType.ICON_BOX)
         self._outline.setIconSize(16)
 
-        self.position, self.progress = Note(), QProgressBar()
-        self.progress.setFormat(tr("%v of %m labelled"))
+        self.count, self.position, self.progress = Note(), Note(), QProgressBar()
+        # Its own text is black on black in dark themes.
+        self.progress.setTextVisible(False)
         self.progress.setMaximum(len(sample.points))
         self.buttons: dict[str, Button] = {}
         self._button_column = column()
         self.other = QLineEdit()
-        self.other.setPlaceholderText(tr("Another class: type it, and press Enter"))
+        self.other.setPlaceholderText(tr("Type another class…"))
         self.other.setAccessibleName(tr("Another class"))
         self.other.returnPressed.connect(self._label_as_typed)
         self.back = Button(tr("← Back"), self._go_back, tr("The point before (left arrow key)"))
         self.skip = Button(tr("Skip →"), self._go_on, tr("The next point (right arrow key)"))
         self.setLayout(
             column(
+                self.count,
                 self.progress,
                 self.position,
                 row(self.back, self.skip),
@@ -137,9 +139,11 @@ class Labeller(QWidget):
             tr("Point {number} is labelled {name}.", number=number, name=names.get(label, label))
             if label
             else tr("Point {number}: what is in the outline?", number=number),
-            tr("All points are labelled.") * (sample.labelled == len(sample.points)),
+            tr("All points are labelled.") * all(sample.labels.values()),
         )
-        self.progress.setValue(sample.labelled)
+        done, total = sample.labelled, len(sample.points)
+        self.count.say(tr("{done:,} of {total:,} labelled", done=done, total=total))
+        self.progress.setValue(done)
         self.back.setEnabled(bool(self._trail or self._index))
         self._centre_on(sample.cell(point), zoom)
 

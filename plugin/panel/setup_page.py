@@ -183,12 +183,8 @@ class SetupPage(QWidget):
                 layer=setup.layer(other_side(sides[0])).name(),
             )
         if any(entry.is_doubtful for entry in setup.pairing.entries):
-            return tr(
-                "The pairing of shaded classes is a guess. Click a class to change it, and tick what is present."
-            )
-        return tr(
-            "Classes side by side are paired. Click a class to change it, and tick what is present."
-        )
+            return tr("Shaded pairings are a guess: click to change. Tick what is present.")
+        return tr("Click a class to change its pairing. Tick what is present.")
 
     def _enable(self) -> None:
         setup = self._session.setup

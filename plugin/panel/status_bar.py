@@ -18,13 +18,14 @@ class StatusBar(QWidget):
         self._runs = session.runs
         self.progress, self.cancel = QProgressBar(), QPushButton(tr("Cancel"))
         self.cancel.clicked.connect(self._runs.cancel_all)
-        self.message = Note(warns=True)
+        self.progress.setTextVisible(False)
+        self._running, self.message = Note(), Note(warns=True)
         self.answers: list[Button] = []
         self._notice = QWidget()
         self._notice.setLayout(column(self.message))
         self._notice.layout().setContentsMargins(0, 0, 0, 0)
         self._scroller = Scroller(self._notice, most_height=260)
-        self.setLayout(column(self._scroller, row(self.progress, self.cancel)))
+        self.setLayout(column(self._scroller, self._running, row(self.progress, self.cancel)))
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._show_progress)
         self._runs.changed.connect(self._show_progress)
@@ -48,11 +49,11 @@ class StatusBar(QWidget):
 
     def _show_progress(self) -> None:
         runs = list(self._runs.active.values())
+        self._running.say(", ".join(run.tool.displayName() for run in runs))
         self.progress.setVisible(bool(runs))
         self.cancel.setVisible(bool(runs))
         self.setVisible(bool(runs or self.message.text()))
         if runs:
-            self.progress.setFormat(runs[-1].tool.displayName())
             self.progress.setValue(int(runs[-1].feedback.progress()))
             self._timer.start(_TICK_MILLISECONDS)
         else:

@@ -215,7 +215,8 @@ class Scroller(QScrollArea):
     def sizeHint(self) -> QSize:
         if not self._most_height:
             return super().sizeHint()
-        return QSize(0, min(self.widget().heightForWidth(self.width()), self._most_height))
+        width = self.width() - self.verticalScrollBar().sizeHint().width()
+        return QSize(0, min(self.widget().heightForWidth(width) + 8, self._most_height))
 
     def minimumSizeHint(self) -> QSize:
         return QSize(200, 0)

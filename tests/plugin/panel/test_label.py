@@ -99,7 +99,7 @@ def test_each_label_is_in_the_file_at_once(labelling, canvas):
     assert labeller.position.text() == "Point 4 is labelled Bog."
     press(Key.Key_2, Key.Key_Left, Key.Key_Left, Key.Key_Backspace)
     assert saved()[:5] == ["2", None, None, "2", None]
-    assert labeller.progress.text() == "2 of 12 labelled"
+    assert labeller.count.text() == "2 of 12 labelled"
     click(labelling.stop)
     press(Key.Key_1)
     click(labelling.start)
