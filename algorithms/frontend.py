@@ -29,10 +29,13 @@ from .measures.agreement import BALANCED, COUNTS, MATCH
 from .measures.catalogue import measures
 from .measures.legends import ASSOCIATION
 from .measures.presence import PRESENCE
+from .output.drafts import Draft, Undo, check_writable
+from .output.failures import also_an_input, in_use, unwritable, used_twice, writing, wrong_ending
 from .output.outputs import files_read
 from .output.raster_writer import FORMATS, driver_for
+from .output.related_files import files_behind, same_file, same_name
 from .output.scratch import scratch_folder
-from .output.staging import Staging, also_an_input, files_behind, unwritable, used_twice
+from .output.staging import Staging
 from .ranking.standings import RANKING_SCORES
 from .sampling import sample_fields
 from .sampling.point_files import NoPositions, points_from_rows
@@ -59,6 +62,7 @@ __all__ = [
     "Batch",
     "Categories",
     "ClassStyle",
+    "Draft",
     "Form",
     "Legend",
     "Marks",
@@ -70,12 +74,14 @@ __all__ = [
     "Source",
     "Staging",
     "Swatch",
+    "Undo",
     "VectorFile",
     "all_folders",
     "also_an_input",
     "as_list_text",
     "as_value",
     "as_wkt",
+    "check_writable",
     "checked",
     "class_color",
     "class_fields",
@@ -88,11 +94,14 @@ __all__ = [
     "files_read",
     "find_field",
     "in_order",
+    "in_use",
     "measures",
     "not_a_map",
     "percent",
     "points_from_rows",
     "read_rows",
+    "same_file",
+    "same_name",
     "sample_fields",
     "scratch_folder",
     "shareable",
@@ -104,4 +113,6 @@ __all__ = [
     "used_twice",
     "version",
     "watched",
+    "writing",
+    "wrong_ending",
 ]

@@ -9,7 +9,6 @@ from qgis.core import (
     QgsProcessing,
     QgsProcessingParameterBoolean,
     QgsProcessingParameterEnum,
-    QgsProcessingParameterFeatureSink,
     QgsProcessingParameterFeatureSource,
     QgsProcessingParameterFileDestination,
     QgsProcessingParameterMapLayer,
@@ -24,6 +23,7 @@ from qgis.core import QgsProcessingParameterDefinition as Parameter
 
 from ..algorithms import SlicSettings
 from ..algorithms.frontend import tr
+from .outputs.formats import TableDestination
 
 RASTER = QgsProcessing.SourceType.TypeRaster
 POLYGONS = QgsProcessing.SourceType.TypeVectorPolygon
@@ -110,8 +110,9 @@ def raster_output(name: str, title: str, on: bool = True) -> Parameter:
     return QgsProcessingParameterRasterDestination(name, title, None, True, on)
 
 
-def table(name: str, title: str, kind: Any = ROWS) -> Parameter:
-    return QgsProcessingParameterFeatureSink(name, title, kind, None, True, True)
+def table(name: str, title: str, kind: Any = ROWS, on: bool = True) -> Parameter:
+    """A dialog makes and opens it only if it is `on`. One that a report shows should not be."""
+    return TableDestination(name, title, kind, None, True, on)
 
 
 def file_output(name: str, title: str, file_filter: str, on: bool = True) -> Parameter:
@@ -123,9 +124,9 @@ def report() -> Iterator[Parameter]:
     yield file_output("REPORT", tr("Report"), "HTML files (*.html *.htm)")
 
 
-def matrix_and_classes() -> Iterator[Parameter]:
-    yield table("MATRIX", tr("Confusion matrix"))
-    yield table("CLASSES", tr("Scores by class"))
+def matrix_and_classes(on: bool = False) -> Iterator[Parameter]:
+    yield table("MATRIX", tr("Confusion matrix"), on=on)
+    yield table("CLASSES", tr("Scores by class"), on=on)
 
 
 def area() -> Parameter:

@@ -7,6 +7,8 @@ from qgis.PyQt.QtGui import QIcon
 
 from ..algorithms.frontend import FORMATS, version
 from .models import shipped_models
+from .outputs.formats import extensions
+from .parameters import POINTS, ROWS
 from .tool import ICONS
 from .tools.balancedmatch import BalancedMatch
 from .tools.classtable import MakeClassTable
@@ -70,7 +72,17 @@ class Provider(QgsProcessingProvider):
         return str(ICONS / "plugin.svg")
 
     def supportedOutputRasterLayerExtensions(self) -> list[str]:
-        return [extension.lstrip(".") for extension in FORMATS]
+        return [ending for _, ending in self.supportedOutputRasterLayerFormatAndExtensions()]
+
+    def supportedOutputRasterLayerFormatAndExtensions(self) -> list[tuple[str, str]]:
+        """QGIS 4 asks this in place of the above."""
+        return [(driver, ending.lstrip(".")) for ending, driver in FORMATS.items()]
+
+    def supportedOutputVectorLayerExtensions(self) -> list[str]:
+        return extensions(POINTS)
+
+    def supportedOutputTableExtensions(self) -> list[str]:
+        return extensions(ROWS)
 
     def loadAlgorithms(self) -> None:
         for tool in TOOLS:

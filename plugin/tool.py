@@ -16,6 +16,7 @@ from qgis.core import (
     QgsProcessingOutputNumber,
     QgsProcessingOutputString,
     QgsProcessingParameterDefinition,
+    QgsProject,
     QgsVectorLayer,
 )
 from qgis.PyQt.QtGui import QIcon
@@ -29,6 +30,8 @@ from .inputs.layers import LAYER_TYPES, is_delimited_file, opens, unopened
 from .manual import page_of
 from .outputs.destinations import Destinations
 from .outputs.folders import temp_folder
+from .outputs.loaded_layers import LoadedLayers
+from .outputs.loading import without_batch_reports
 
 ICONS = Path(__file__).parents[1] / "icons"
 # The property of a run's feedback that holds the question with which it stopped.
@@ -101,9 +104,7 @@ class Tool(QgsProcessingAlgorithm):
         for parameter in self.parameters():
             self.addParameter(with_usable_default(parameter))
         if set(self.SCORES) - {"count"}:
-            self.addParameter(
-                declare.table("SUMMARY", tr("Scores: {tool}", tool=self.displayName()))
-            )
+            self.addParameter(declare.table("SUMMARY", tr("Scores"), on=False))
         known = measures()
         for name in self.SCORES:
             kind = QgsProcessingOutputString if known[name].is_text else QgsProcessingOutputNumber
@@ -137,6 +138,7 @@ class Tool(QgsProcessingAlgorithm):
         self._inputs = _with_processing_errors(
             partial(Inputs, self, parameters, context, feedback), feedback
         )
+        self._loaded = LoadedLayers(context.project() or QgsProject.instance())
         return True
 
     def processAlgorithm(
@@ -161,16 +163,16 @@ class Tool(QgsProcessingAlgorithm):
         )
         with (
             self._inputs as inputs,
-            Destinations(self, parameters, context, inputs, runner) as outputs,
+            Destinations(self, parameters, context, inputs, self._loaded, runner) as outputs,
         ):
             result = self.job(inputs, outputs, runner)
-            outputs.write(result)
+            delivered = outputs.deliver(result)
         for warning in result.warnings:
             feedback.pushWarning(warning)
         for line in (*result.lines(), *result.notes):
             feedback.pushInfo(line)
         return {
-            **outputs.announce(result),
+            **without_batch_reports(delivered, self, feedback),
             **{name.upper(): result.scores.get(name) for name in self.SCORES},
         }
 
@@ -179,6 +181,11 @@ def _with_processing_errors(step: Callable[[], Any], feedback: QgsProcessingFeed
     """Processing shows these, and no others, without a traceback."""
     try:
         return step()
+    except MemoryError:
+        message = tr(
+            "There is not enough memory. Close other programs, or ask for less with a study area, "
+            "larger cells or fewer classes."
+        )
     except MapAgreementError as error:
         message = str(error)
         if isinstance(error, Question):

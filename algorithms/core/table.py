@@ -28,7 +28,7 @@ class Table:
     """`columns` gives each column's type: `int`, `float` or `str`. Any value may be `None`."""
 
     columns: dict[str, type]
-    rows: list[tuple[Any, ...]]
+    rows: Sequence[tuple[Any, ...]]
     shapes: Geometries | None = None
 
     @classmethod

@@ -14,7 +14,7 @@ from ..core.grid import Grid, Window
 from ..core.language import tr
 from ..core.runner import Runner
 from ..metrics.crosstab import Kind, PairBlock
-from ..output.staging import require_space
+from ..output.failures import require_space
 from ..pipeline.block_pass import Block, Reducer, Stack, Task
 from ..pipeline.pair_counts import PairCounts
 from .disk_array import DiskArray

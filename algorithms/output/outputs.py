@@ -17,12 +17,18 @@ from ..io.point_source import Points
 from ..io.raster_source import Raster
 from ..io.reader import RasterFile
 from ..io.source import Source
+from .drafts import Draft
+from .failures import require_space, writing
 from .raster_writer import RasterWriter, driver_for, estimated_size
-from .staging import Staging, require_space, unwritable
+from .staging import Staging
 
 
 class Outputs(ExitStack):
-    """`rasters` and `texts` give a path, or `None`, for each output name."""
+    """A job's files. Leaving the context without an error delivers them.
+
+    `rasters` and `texts` give a path, or `None`, for each output name. A path that is a `Draft`
+    has been staged by the caller, who also delivers it.
+    """
 
     def __init__(
         self,
@@ -38,11 +44,15 @@ class Outputs(ExitStack):
         self._rasters = [name for name in rasters or () if name in wanted]
         for name in self._rasters:
             driver_for(Path(wanted[name]))
+        own = {name: path for name, path in wanted.items() if not isinstance(path, Draft)}
         with ExitStack() as opening:
-            staging = opening.enter_context(Staging(files_read(inputs) if wanted else ()))
-            self._drafts = {name: staging.draft(path) for name, path in wanted.items()}
-            staging.check_companions()
+            staging = opening.enter_context(Staging(files_read(inputs) if own else ()))
+            wanted |= {name: staging.draft(path) for name, path in own.items()}
+            staging.check_projection_files()
+            staging.check_replaceable()
             self.enter_context(opening.pop_all())
+        self._drafts = {name: Path(path) for name, path in wanted.items()}
+        self.push(lambda failure, *_: None if failure else staging.deliver())
 
     def __contains__(self, name: str) -> bool:
         return name in self._drafts
@@ -64,7 +74,7 @@ class Outputs(ExitStack):
     ) -> RasterWriter:
         """A writer for the raster `name`. Asking again starts the raster anew."""
         if name in self._writers:
-            self._writers.pop(name).__exit__()
+            self._writers.pop(name).abandon()
         writer = RasterWriter(
             self._drafts[name],
             grid,
@@ -74,17 +84,21 @@ class Outputs(ExitStack):
             threads=self._runner.workers,
             bands=bands,
         )
-        self._writers[name] = self.enter_context(writer)
+        self._writers[name] = writer
+        self.callback(writer.abandon)
         return writer
 
-    def text(self, name: str, render: Callable[[], str]) -> None:
+    def text(self, name: str, render: Callable[[], str | Iterable[str]]) -> None:
+        """Write the text file `name`, if it was asked for. `render` may give it in pieces."""
         if name in self:
-            try:
-                self._drafts[name].write_text(render(), encoding="utf-8")
-            except OSError as error:
-                raise unwritable(self._drafts[name], error.strerror or str(error)) from error
+            path, content = self._drafts[name], render()
+            with writing(path), path.open("w", encoding="utf-8", errors="replace") as file:
+                for piece in [content] if isinstance(content, str) else content:
+                    self._runner.check()
+                    file.write(piece)
 
     def finish(self, styles: Mapping[str, Style]) -> None:
+        """Complete the rasters, each with the legend that `styles` has under its name."""
         for name, writer in self._writers.items():
             style = styles.get(name)
             writer.finish(style if isinstance(style, Legend) else None)
@@ -92,6 +106,7 @@ class Outputs(ExitStack):
 
 
 def files_read(inputs: Iterable[Source | Points | None]) -> list[str]:
+    """The files of these sources and of their class tables."""
     files = []
     for source in filter(None, inputs):
         if isinstance(source, Raster):

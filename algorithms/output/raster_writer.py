@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from osgeo import gdal, gdal_array
+from osgeo import gdal, gdal_array, osr
 
 from ..classes.styles import Legend
 from ..core.colors import to_rgb
@@ -19,8 +18,9 @@ from ..core.grid import Grid, Window
 from ..core.language import tr
 from ..core.text import comma_list
 from ..io.blocks import SMALLEST_TILE
-from ..io.gdal_calls import checked
-from .staging import require_space, unwritable
+from ..io.gdal_calls import quietly
+from .failures import require_space, unwritable, writing
+from .related_files import sidecars
 
 # The formats that keep every value, the nodata value and the position.
 FORMATS = {
@@ -34,6 +34,7 @@ FORMATS = {
 # A low guess of what compression leaves, so that nothing that would fit is refused.
 _PACKED_CLASSES, _PACKED_FLOATS = 0.05, 0.5
 _LARGEST_PALETTE = 2**12
+_HEADER_BYTES = 2**20
 
 
 def driver_for(path: Path) -> str:
@@ -61,7 +62,7 @@ def estimated_size(grid: Grid, dtype: Any, bands: int = 1) -> float:
 class RasterWriter:
     """Writes blocks to a draft path, in the format that its extension names.
 
-    Use it as a context, and call `finish` once all blocks are in.
+    Call `finish` once all blocks are in, or else `abandon`.
     """
 
     def __init__(
@@ -76,15 +77,14 @@ class RasterWriter:
         bands: Sequence[str] = ("",),
     ) -> None:
         self._path, self._driver = path, driver_for(path)
-        self._explain = partial(unwritable, path)
+        self._dataset: Any = None
         dtype = np.dtype(dtype)
         self._check_format(grid, dtype, len(bands))
         direct = self._driver == "GTiff"
         size = estimated_size(grid, dtype, len(bands))
-        require_space(
-            path.parent, size + (not direct) * grid.window.cells * len(bands), f"“{path.name}”"
-        )
-        self._tiff = path if direct else path.with_name("blocks.tif")
+        self._raw_size = grid.window.cells * len(bands) * dtype.itemsize
+        require_space(path.parent, size + (not direct) * self._raw_size, f"“{path.name}”")
+        self._tiff = path if direct else path.with_name(f"{path.name}.tif")
         options = [
             *_layout(grid, block),
             "INTERLEAVE=BAND",
@@ -97,39 +97,26 @@ class RasterWriter:
         kind = gdal_array.NumericTypeCodeToGDALTypeCode(dtype)
         if dtype == np.int8 and kind == gdal.GDT_Byte:
             options.append("PIXELTYPE=SIGNEDBYTE")
-        create = gdal.GetDriverByName("GTiff").Create
-        self._dataset = checked(
-            self._explain,
-            create,
-            str(self._tiff),
-            grid.width,
-            grid.height,
-            len(bands),
-            kind,
-            options,
-        )
-        self._dataset.SetGeoTransform(grid.transform)
-        if grid.crs:
-            checked(self._explain, self._dataset.SetProjection, grid.crs)
-        for number, name in enumerate(bands, 1):
-            band = self._dataset.GetRasterBand(number)
-            band.SetDescription(name)
-            if nodata is not None:
-                band.SetNoDataValue(int(nodata) if dtype.kind != "f" else nodata)
-
-    def __enter__(self) -> RasterWriter:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        with suppress(MapAgreementError):  # Something has already gone wrong, or nothing is open.
-            self._close()
+        with self._writing():
+            self._dataset = gdal.GetDriverByName("GTiff").Create(
+                str(self._tiff), grid.width, grid.height, len(bands), kind, options
+            )
+        with self._writing():
+            self._dataset.SetGeoTransform(grid.transform)
+            if grid.crs:
+                self._dataset.SetProjection(grid.crs)
+            for number, name in enumerate(bands, 1):
+                self._dataset.GetRasterBand(number).SetDescription(name)
+                if nodata is not None:
+                    value = nodata if dtype.kind == "f" else int(nodata)
+                    self._dataset.GetRasterBand(number).SetNoDataValue(value)
 
     def write(self, window: Window, values: np.ndarray, band: int = 1) -> None:
         """A block of one band, or a stack of blocks for the bands from `band` on."""
-        for number, plane in enumerate(values.reshape(-1, *window.shape), band):
-            target = self._dataset.GetRasterBand(number)
-            checked(self._explain, target.WriteArray, plane, window.col, window.row)
-            checked(self._explain, target.FlushCache)
+        with self._writing():
+            for number, plane in enumerate(values.reshape(-1, *window.shape), band):
+                self._dataset.GetRasterBand(number).WriteArray(plane, window.col, window.row)
+                self._dataset.GetRasterBand(number).FlushCache()
 
     def tag(self, band: int, items: Mapping[str, str]) -> None:
         self._dataset.GetRasterBand(band).SetMetadata(dict(items))
@@ -138,25 +125,55 @@ class RasterWriter:
         """Close the file. A legend is stored for programs that do not read QGIS styles."""
         self._close()
         if legend:
-            self._dataset = checked(self._explain, gdal.Open, str(self._tiff), gdal.GA_Update)
-            checked(self._explain, _store_legend, self._dataset.GetRasterBand(1), legend)
+            with self._writing():
+                self._dataset = gdal.Open(str(self._tiff), gdal.GA_Update)
+            with self._writing():
+                _store_legend(self._dataset.GetRasterBand(1), legend)
             self._close()
-        if self._tiff != self._path:
-            source = checked(self._explain, gdal.Open, str(self._tiff))
-            copy = gdal.GetDriverByName(self._driver).CreateCopy
-            options = ["FORMAT=NC4", "COMPRESS=DEFLATE"] if self._driver == "netCDF" else []
-            self._dataset = checked(self._explain, copy, str(self._path), source, options=options)
+        with self._writing():
+            if self._tiff != self._path:
+                self._convert()
+            for path in self._path.parent.glob("*.aux.xml"):
+                # GDAL at most warns when it cannot write these.
+                if not path.read_bytes().rstrip().endswith(b"</PAMDataset>"):
+                    raise _incomplete(self._path)
+
+    def abandon(self) -> None:
+        """Close the file, whatever state it is in."""
+        with suppress(MapAgreementError):
             self._close()
-            del source
-            gdal.GetDriverByName("GTiff").Delete(str(self._tiff))
 
     def _close(self) -> None:
-        def close() -> None:
-            dataset, self._dataset = self._dataset, None
-            if dataset:
-                dataset.FlushCache()
+        with writing(self._path):
+            self._dataset = None
 
-        checked(self._explain, close)
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            with writing(self._path):
+                yield
+        except MapAgreementError:
+            self.abandon()
+            raise
+
+    def _convert(self) -> None:
+        expected = _fingerprint(self._tiff)
+        options = []
+        if self._driver == "netCDF":
+            options = ["FORMAT=NC4", "COMPRESS=DEFLATE"]
+            # After a write that fails, HDF5 never closes the file, and crashes QGIS as it exits.
+            _check_room(self._path, self._raw_size + _HEADER_BYTES)
+        driver = gdal.GetDriverByName(self._driver)
+        driver.CreateCopy(str(self._path), gdal.Open(str(self._tiff)), options=options)
+        # Several drivers do not report a write that fails.
+        if not expected or _fingerprint(self._path) != expected:
+            raise _incomplete(self._path)
+        if self._driver == "PNG":
+            # GDAL prefers any world file to the .aux.xml, and a .pgw to a .wld.
+            world = _world_file(gdal.Open(str(self._tiff)).GetGeoTransform())
+            self._path.with_suffix(".pgw").write_text(world, encoding="ascii")
+        for path in (self._tiff, *sidecars(self._tiff)):
+            path.unlink()
 
     def _check_format(self, grid: Grid, dtype: np.dtype, bands: int) -> None:
         if self._driver == "GTiff":
@@ -171,6 +188,9 @@ class RasterWriter:
             raise _unsuitable(self._path, tr("the grid is not north-up"))
         if self._driver == "AAIGrid" and not math.isclose(width, height):
             raise _unsuitable(self._path, tr("the cells are not square"))
+        if self._driver in ("netCDF", "HFA") and grid.crs and not _has_wkt1(grid.crs):
+            # GDAL would drop the CRS, or crash.
+            raise _unsuitable(self._path, tr("it cannot hold this CRS"))
         fits = (
             dtype in (np.uint8, np.uint16)
             if self._driver == "PNG"
@@ -178,6 +198,40 @@ class RasterWriter:
         )
         if not fits or dtype == np.int8:
             raise _unsuitable(self._path, tr("it cannot hold values of type {dtype}", dtype=dtype))
+
+
+def _has_wkt1(crs: str) -> bool:
+    with quietly(), suppress(RuntimeError):
+        return bool(osr.SpatialReference(crs).ExportToWkt(["FORMAT=WKT1"]))
+    return False
+
+
+def _incomplete(path: Path) -> MapAgreementError:
+    return unwritable(path, tr("a part of it did not reach the disk"))
+
+
+def _check_room(path: Path, size: int) -> None:
+    """A quota or a limit on the size of files shows only when a file grows."""
+    require_space(path.parent, size, f"“{path.name}”")
+    with path.open("wb") as file:
+        file.truncate(size)
+    path.unlink()
+
+
+def _fingerprint(path: Path) -> list[object]:
+    """Whether the raster has a CRS, and a checksum of each band. Empty if it does not open."""
+    dataset = gdal.Open(str(path))
+    if not dataset:
+        return []
+    numbers = range(1, dataset.RasterCount + 1)
+    return [bool(dataset.GetProjection()), *(dataset.GetRasterBand(n).Checksum() for n in numbers)]
+
+
+def _world_file(transform: Sequence[float]) -> str:
+    """The steps along a row and down a column, and the centre of the first cell."""
+    x, x_by_col, x_by_row, y, y_by_col, y_by_row = transform
+    centre = x + (x_by_col + x_by_row) / 2, y + (y_by_col + y_by_row) / 2
+    return "".join(f"{each!r}\n" for each in (x_by_col, y_by_col, x_by_row, y_by_row, *centre))
 
 
 def _layout(grid: Grid, block: tuple[int, int]) -> list[str]:

@@ -16,7 +16,7 @@ from ..io.gdal_calls import checked
 from ..io.paths import FilePath, unreadable
 
 # Sidecars, by what follows the name of their dataset, or its stem.
-_AFTER_NAME = (".aux.xml", ".ovr", ".msk", ".vat.dbf", "-wal", "-shm", "-journal")
+_AFTER_NAME = (".aux.xml", ".ovr", ".msk", ".vat.dbf", ".vat.cpg", "-wal", "-shm", "-journal")
 _AFTER_STEM = {
     ".shp": (".shx", ".dbf", ".cpg", ".prj", ".qpj", ".qix", ".sbn", ".sbx"),
     ".asc": (".prj",),

@@ -1,123 +1,129 @@
-"""Outputs are written beside their destination, and moved into place only when all are whole."""
+"""Outputs are written beside their destination, and then delivered: all of them, or none."""
 
 from __future__ import annotations
 
 import os
-import shutil
-import uuid
 from collections.abc import Callable, Iterable
-from functools import partial
+from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
-from ..core.errors import UnwritableOutput
+from ..core.errors import MapAgreementError, UnwritableOutput
 from ..core.language import tr
 from ..io.paths import FilePath
-from .failures import also_an_input, unwritable, used_twice
-from .related_files import files_behind
+from .drafts import Draft, Undo
+from .failures import also_an_input, unwritable, used_twice, writing
+from .related_files import files_behind, full_path, same_file, same_name
+from .scratch import RunFolder
 
-# Files that describe an earlier output at the same path, by what follows its name or its stem.
-_AFTER_NAME = (".aux.xml", ".ovr", ".msk", ".vat.dbf")
-_AFTER_STEM = {".shp": (".prj", ".qix", ".sbn", ".sbx"), ".asc": (".prj",), ".csv": (".csvt",)}
 _WITH_PROJECTION_FILE = {".shp", ".asc", ".sdat", ".bil", ".bip", ".bsq", ".flt"}
 
 
 class Staging:
-    """A context in which files are drafted. Leaving it by an exception leaves no trace."""
+    """A context in which files are drafted. It leaves no trace but what `deliver` puts in place.
+
+    `inputs` are the files that are read, and so must not be replaced.
+    """
 
     def __init__(self, inputs: Iterable[FilePath] = ()) -> None:
         self._inputs = files_behind(inputs)
-        self.claimed: set[Path] = set()
-        self._folders: list[Path] = []
-        self._deliveries: list[Callable[[], None]] = []
+        self.drafts: list[Draft] = []
+        self._folders: dict[Path, RunFolder] = {}
+        self._new_folders: list[Path] = []
+        self._count = 0
 
     def __enter__(self) -> Staging:
         return self
 
-    def __exit__(self, failure: object, *_: object) -> None:
-        try:
-            for deliver in self._deliveries if failure is None else ():
-                deliver()
-        finally:
-            for folder in self._folders:
-                shutil.rmtree(folder, ignore_errors=True)
+    def __exit__(self, *_: object) -> None:
+        for folder in self._folders.values():
+            folder.remove()
+        for path in sorted(self._new_folders, reverse=True):
+            with suppress(OSError):  # It stays if anything was delivered into it.
+                path.rmdir()
 
-    def draft(self, destination: FilePath) -> Path:
-        """Where to write a file. Whatever else is written beside it moves with it."""
-        target = Path(destination).resolve()
-        self.check_not_read(target)
-        if target in self.claimed:
+    def draft(self, destination: FilePath) -> Draft:
+        """Where to write the file that `deliver` moves to `destination`."""
+        if self._is_claimed(destination):
             raise used_twice(destination)
-        if target.is_dir():
-            raise unwritable(destination, tr("it is a folder"))
-        self.claimed.add(target)
-        draft = self.folder_beside(target) / target.name
-        self._deliveries.append(partial(_move, draft, target))
+        draft = self.spare_draft(destination)
+        for path in draft.replaces():
+            self.check_not_read(path)
+        self.drafts.append(draft)
         return draft
 
-    def check_companions(self) -> None:
-        """Once all is claimed: the files that come with an output must be nobody else's."""
-        for target in self.claimed:
-            kind = target.suffix.lower()
-            if kind == ".shp":
-                self.check_not_read(target.with_suffix(".dbf"))
-            if kind in _WITH_PROJECTION_FILE and target.with_suffix(".prj").exists():
-                others = set(map(target.with_suffix, _WITH_PROJECTION_FILE - {kind})) - self.claimed
-                if other := min(filter(Path.exists, others), default=None):
-                    raise UnwritableOutput(
-                        tr(
-                            "“{name}” would replace the projection file of “{other}”. Choose "
-                            "another name.",
-                            name=target.name,
-                            other=other.name,
-                        )
-                    )
-
-    def check_not_read(self, target: Path) -> None:
-        if target.is_file() and any(map(target.samefile, self._inputs)):
-            raise also_an_input(target)
-
-    def before_moving(self, deliver: Callable[[], None]) -> None:
-        """Add a delivery that is more than a move. It may fail, so it goes first."""
-        self._deliveries.insert(0, deliver)
-
-    def folder_beside(self, target: Path) -> Path:
-        try:
+    def spare_draft(self, destination: FilePath) -> Draft:
+        """A draft that the caller delivers, in a step of its own."""
+        with writing(destination):
+            target = full_path(destination)
+            if target.is_dir():
+                raise unwritable(destination, tr("it is a folder"))
             if target.parts[1].startswith("vsi") and not Path(*target.parts[:2]).exists():
-                raise OSError(tr("it is not on a disk"))
-            # Not mkdtemp: on Windows, files would keep that folder's private permissions.
-            self._folders.append(target.with_name(f".draft-{uuid.uuid4().hex[:8]}"))
-            self._folders[-1].mkdir(parents=True)
-        except OSError as error:
-            raise unwritable(target, error.strerror or str(error)) from error
-        return self._folders[-1]
+                raise unwritable(destination, tr("it is not on a disk"))
+            if target.parent not in self._folders:
+                self._new_folders += takewhile(lambda path: not path.exists(), target.parents)
+                self._folders[target.parent] = RunFolder(target.parent)
+            self._count += 1
+            folder = self._folders[target.parent].path / str(self._count)
+            folder.mkdir()
+        return Draft(folder / target.name, target)
+
+    def check_not_read(self, path: Path) -> None:
+        if path.is_file() and any(same_file(path, each) for each in self._inputs):
+            raise also_an_input(path)
+
+    def check_projection_files(self) -> None:
+        """Once all is claimed: a .prj that an output replaces must be no other dataset's."""
+        for target in (draft.target for draft in self.drafts):
+            kind = target.suffix.lower()
+            if kind in _WITH_PROJECTION_FILE and target.with_suffix(".prj").exists():
+                for other in map(target.with_suffix, sorted(_WITH_PROJECTION_FILE)):
+                    if other.exists() and not self._is_claimed(other):
+                        raise UnwritableOutput(
+                            tr(
+                                "“{name}” would replace the projection file of “{other}”. Choose "
+                                "another name.",
+                                name=target.name,
+                                other=other.name,
+                            )
+                        )
+
+    def check_replaceable(self) -> None:
+        """Refuse, before the work, a file that is read-only or that a program holds open."""
+        for draft in self.drafts:
+            draft.check_replaceable()
+
+    def deliver(self, *steps: Callable[[Undo], None]) -> None:
+        """Move the drafts into place, then take the `steps`. If any fails, all is taken back."""
+        for folder in self._folders.values():
+            folder.keep()  # Should this run be killed now, the earlier files are only there.
+        undo: Undo = []
+        try:
+            for step in (*(draft.move_into_place for draft in self.drafts), *steps):
+                step(undo)
+        except BaseException as error:
+            if not _take_back(undo):
+                folders, self._folders = self._folders.values(), {}
+                raise UnwritableOutput(
+                    tr(
+                        "{error} Not all earlier files could be put back. They are kept in "
+                        "“{folders}”.",
+                        error=error,
+                        folders="”, “".join(os.fspath(folder.path) for folder in folders),
+                    )
+                ) from error
+            raise
+
+    def _is_claimed(self, path: FilePath) -> bool:
+        return any(same_name(path, draft.target) for draft in self.drafts)
 
 
-def _move(draft: Path, target: Path) -> None:
-    if not draft.exists():
-        return
-    stale = [target.with_name(target.name + ending) for ending in _AFTER_NAME]
-    stale += map(target.with_suffix, _AFTER_STEM.get(target.suffix.lower(), ()))
-    try:
-        os.replace(draft, target)
-        for path in stale:
-            path.unlink(missing_ok=True)
-        for sidecar in draft.parent.iterdir():
-            os.replace(sidecar, target.with_name(sidecar.name))
-    except OSError as error:
-        raise unwritable(target, error.strerror or str(error)) from error
-
-
-def require_space(folder: Path, size: float, what: str) -> None:
-    """Refuse at once what would fill the disk."""
-    free = shutil.disk_usage(folder).free
-    if size > free:
-        raise UnwritableOutput(
-            tr(
-                "{what} would take about {size:,.1f} GB, and its disk has {free:,.1f} GB free. "
-                "Make room, choose another disk, or ask for less with a study area or larger "
-                "cells.",
-                what=what,
-                size=size / 1e9,
-                free=free / 1e9,
-            )
-        )
+def _take_back(undo: Undo) -> bool:
+    """Whether every change was taken back."""
+    whole = True
+    for step in reversed(undo):
+        try:
+            step()
+        except (OSError, MapAgreementError):
+            whole = False
+    return whole

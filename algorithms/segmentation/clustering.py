@@ -16,7 +16,7 @@ from ..core.language import tr
 from ..core.runner import Runner
 from ..focal.disk_array import DiskArray
 from ..metrics.scores import ratio
-from ..output.staging import require_space
+from ..output.failures import require_space
 from .distances import Centres, SlicSettings, adapted, widest_distances
 from .image import Image
 from .slic import Assignment, TileCells

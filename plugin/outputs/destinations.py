@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,36 +17,65 @@ from qgis.core import (
     QgsProcessingAlgorithm,
     QgsProcessingContext,
     QgsProcessingOutputLayerDefinition,
-    QgsProcessingUtils,
     QgsProperty,
 )
 
 from ...algorithms import Result, Runner, UnwritableOutput
 from ...algorithms.frontend import (
-    Categories,
-    Legend,
-    Marks,
-    Patches,
-    Ramp,
+    Draft,
     Staging,
+    Undo,
     also_an_input,
     driver_for,
+    same_name,
     tr,
     unwritable,
-    used_twice,
+    writing,
+    wrong_ending,
 )
 from ..compat import wkt_of
 from ..inputs.inputs import Inputs
+from .formats import table_formats
+from .geopackage import GeoPackage, bad_layer_name
+from .loaded_layers import LoadedLayers, Replaced
+from .loading import ResultLayer, load_on_completion, maps_title
 from .sidecars import save_style
-from .styles import Styler, apply_style, raster_qml, vector_qml
-from .table_files import TableFile
+from .styles import apply_style, raster_qml, vector_qml
+from .table_files import split_destination, write_file
 from .tables import Base, Layer
 
 _FEATURES_BETWEEN_CHECKS = 1024
 
 
+@dataclass
+class _Output:
+    """An output that was asked for. One without a `draft` is a layer in memory or on a server.
+
+    `source` is what QGIS opens. `driver` is OGR's, and `table` its name in a `geopackage`.
+    """
+
+    definition: Any
+    source: str = ""
+    draft: Draft | None = None
+    driver: str = ""
+    geopackage: GeoPackage | None = None
+    table: str = ""
+    qml: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.definition.name()
+
+    @property
+    def is_table(self) -> bool:
+        return self.definition.type() == "sink"
+
+
 class Destinations(ExitStack):
-    """Index it by name for the path at which a job writes a file, or `None` if it is not wanted."""
+    """Index it by name for the path at which a job writes a file, or `None` if it is not wanted.
+
+    A result has the table and the style of an output under that name in lower case.
+    """
 
     def __init__(
         self,
@@ -52,144 +83,132 @@ class Destinations(ExitStack):
         parameters: dict[str, Any],
         context: QgsProcessingContext,
         inputs: Inputs,
+        loaded: LoadedLayers,
         runner: Runner,
     ) -> None:
         super().__init__()
-        self._algorithm, self._parameters, self._context, self._runner = (
-            algorithm,
-            parameters,
-            context,
-            runner,
-        )
-        self._drafts: dict[str, Path] = {}
-        self._tables: dict[str, TableFile | None] = {}
-        self._delivered: dict[str, str] = {}
-        self._qml: dict[str, str] = {}
+        self._algorithm, self._parameters, self._context = algorithm, parameters, context
+        self._loaded, self._runner = loaded, runner
+        self._outputs: dict[str, _Output] = {}
+        self._geopackages: list[GeoPackage] = []
         # Features that the table of that name extends.
         self.bases: dict[str, Base | None] = {}
         with ExitStack() as opening:
             self._staging = opening.enter_context(Staging(inputs.files()))
             for definition in algorithm.destinationParameterDefinitions():
-                if definition.type() == "sink":
-                    self._claim_table(definition, inputs)
-                else:
-                    self._claim_file(definition)
-            self._staging.check_companions()
+                if destination := self._as_text(definition.name()):
+                    output = self._outputs[definition.name()] = _Output(definition)
+                    if output.is_table:
+                        self._claim_table(output, destination, inputs)
+                    else:
+                        self._claim_file(output, destination)
+            self._staging.check_projection_files()
+            with loaded.released(self._replaced(), runner, replace=False):
+                self._staging.check_replaceable()
             self.enter_context(opening.pop_all())
 
     def __contains__(self, name: str) -> bool:
-        return name in self._drafts or name in self._tables
+        return name in self._outputs
 
-    def __getitem__(self, name: str) -> Path | None:
-        return self._drafts.get(name)
+    def __getitem__(self, name: str) -> Draft | None:
+        return self._outputs[name].draft if name in self else None
 
-    def write(self, result: Result) -> None:
-        """Add the styles and the tables to what the job has written."""
-        for name, draft in self._drafts.items():
-            if isinstance(style := result.styles.get(name.lower()), (Legend, Ramp, Patches)):
-                self._qml[name] = raster_qml(style)
-                self._draft_style(name, draft, Path(self._delivered[name]), result)
-        # Files can be taken back, and so go before layers in memory or in a database server.
-        for name, file in sorted(self._tables.items(), key=lambda item: item[1] is None):
-            table = result.table(name.lower())
-            layer = Layer(table, self.bases.get(name))
-            if isinstance(style := result.styles.get(name.lower()), (Ramp, Marks, Categories)):
-                self._qml[name] = vector_qml(style, bool(table.shapes and table.shapes.points))
-            if file:
-                file.write(
-                    layer,
-                    self._checked(layer.features(file.runs_formulas)),
-                    self._qml.get(name, ""),
-                )
-                if name in self._qml and not file.is_database:
-                    self._draft_style(name, file.draft, file.path, result)
+    def deliver(self, result: Result) -> dict[str, str]:
+        """Add the tables and styles to what the job wrote, and put it all in place.
+
+        Returns where each output is, without those that the job did not make.
+        """
+        self._outputs = {name: each for name, each in self._outputs.items() if _made(each, result)}
+        sinks = []
+        for output in self._outputs.values():
+            style: Any = result.styles.get(output.name.lower())
+            if not output.is_table:
+                output.qml = raster_qml(style) if style else ""
             else:
-                self._delivered[name] = self._write_to_sink(name, layer)
+                layer = Layer(result.table(output.name.lower()), self.bases.get(output.name))
+                output.qml = vector_qml(style, layer.has_points) if style else ""
+                if not output.draft:
+                    sinks.append((output, layer))
+                elif output.geopackage:
+                    output.source = output.geopackage.source(output.table)
+                    features = self._checked(layer.features())
+                    output.geopackage.write(output.table, layer, features, output.qml)
+                else:
+                    features = self._checked(layer.features(as_text=output.driver == "CSV"))
+                    write_file(output.draft.path, output.driver, layer, features)
+            if output.qml and output.draft and not output.geopackage:
+                result.warnings.extend(save_style(output.qml, output.draft, self._staging))
+        self._move_into_place(sinks)
+        self._load(result)
+        return {name: output.source for name, output in self._outputs.items()}
+
+    def _move_into_place(self, sinks: list[tuple[_Output, Layer]]) -> None:
+        """In the order of what is hardest to take back: a server's table cannot be at all."""
+        for output, layer in sinks:
+            if self._is_in_memory(output):
+                self._write_to_sink(output, layer, [])
+        remote = [partial(self._write_to_sink, *each) for each in sinks if not each[0].source]
+        files = sorted(self._geopackages, key=GeoPackage.size)
+        merges = [partial(each.deliver, is_last=each is files[-1] and not remote) for each in files]
         self._runner.check()
+        with self._loaded.released(self._replaced(), self._runner, replace=True):
+            self._staging.deliver(*merges, *remote)
 
-    def announce(self, result: Result) -> dict[str, str]:
-        """Where each output is, once all are delivered. Layers to be loaded get their style."""
-        for name, file in self._tables.items():
-            if file:
-                self._delivered[name] = file.source
-                self._load_if_asked(name, self._delivered[name])
-        for name, qml in self._qml.items():
-            if self._context.willLoadLayerOnCompletion(self._delivered[name]):
-                details = self._context.layerToLoadOnCompletionDetails(self._delivered[name])
-                details.setPostProcessor(Styler(qml))
-                title = getattr(result.styles[name.lower()], "title", "")
-                if (
-                    title
-                    and details.name == self._algorithm.parameterDefinition(name).description()
-                ):
-                    details.name = title
-        return self._delivered
+    def _claim_file(self, output: _Output, destination: str) -> None:
+        where = {output.name: destination}, output.name, self._context
+        if output.definition.type() == "rasterDestination":
+            output.source = self._algorithm.parameterAsOutputLayer(*where)
+            driver_for(Path(output.source))
+        else:
+            output.source = self._algorithm.parameterAsFileOutput(*where)
+            endings = re.findall(r"\.\w+", output.definition.fileFilter())
+            if Path(output.source).suffix.lower() not in endings:
+                raise wrong_ending(output.source, endings)
+        output.draft = self._staging.draft(output.source)
 
-    def _draft_style(self, name: str, draft: Path, target: Path, result: Result) -> None:
-        if not save_style(self._qml[name], draft, target.resolve(), self._staging.claimed):
-            result.warnings.append(
-                tr(
-                    "No style is saved beside “{name}”. It shares its stem with another dataset, "
-                    "and QGIS gives both one .qml file. For a saved style, choose another name.",
-                    name=target.name,
-                )
-            )
-
-    def _claim_file(self, definition: Any) -> None:
-        name, is_raster = definition.name(), definition.type() == "rasterDestination"
-        resolve = (
-            self._algorithm.parameterAsOutputLayer
-            if is_raster
-            else self._algorithm.parameterAsFileOutput
-        )
-        # Only once: a temporary destination gives a new path each time.
-        path = self._written(name) and resolve(self._parameters, name, self._context)
-        if not path:
-            return
-        if is_raster:
-            driver_for(Path(path))
-        elif Path(path).suffix.lower() not in (
-            endings := re.findall(r"\.\w+", definition.fileFilter())
-        ):
-            raise UnwritableOutput(
-                tr(
-                    "“{name}” cannot be written in that format. End its name in {format}.",
-                    name=Path(path).name,
-                    format=endings[0],
-                )
-            )
-        self._drafts[name], self._delivered[name] = self._staging.draft(path), path
-
-    def _claim_table(self, definition: Any, inputs: Inputs) -> None:
-        name = definition.name()
-        given, destination = self._parameters.get(name), self._written(name)
-        if not destination:
-            return
+    def _claim_table(self, output: _Output, destination: str, inputs: Inputs) -> None:
+        given = self._parameters[output.name]
         appended = isinstance(given, QgsProcessingOutputLayerDefinition) and given.useRemapping()
-        in_provider = re.match(r"(?!ogr:)\w\w+:", destination)
-        if appended or in_provider or destination == QgsProcessing.TEMPORARY_OUTPUT:
-            self._tables[name] = None
+        if appended or self._is_in_memory(output) or re.match(r"(?!ogr:)\w\w+:", destination):
             return
-        file = TableFile(destination, definition.dataType(), self._staging)
-        if any(
-            other and (other.path, other.layer.casefold()) == (file.path, file.layer.casefold())
-            for other in self._tables.values()
-        ):
-            raise used_twice(destination)
-        if any(origin.may_be(file.path, file.layer) for origin in inputs.origins):
-            raise also_an_input(destination)
-        if file.is_in_degrees and not any(wkt_of(layer.crs) for layer in inputs.layers.values()):
-            raise UnwritableOutput(
-                tr(
-                    "“{name}” must hold longitudes and latitudes, and the maps have no CRS. Set "
-                    "their CRS, or end its name in .gpkg.",
-                    name=file.path.name,
-                )
+        path, table = split_destination(destination)
+        formats = table_formats(output.definition.dataType())
+        output.driver = formats.get(path.suffix.lower(), "")
+        if not output.driver:
+            raise wrong_ending(path, formats)
+        if output.driver in ("GPX", "KML"):
+            _require_crs(path, inputs)
+        if output.driver != "GPKG":
+            if table:
+                raise bad_layer_name(path, table, tr("only a GeoPackage keeps several layers"))
+            output.draft = self._staging.draft(path)
+            output.source = (
+                f"{output.draft.target}{'|layername=waypoints' * (output.driver == 'GPX')}"
             )
-        self._tables[name] = file
+            return
+        if not table:
+            self._staging.check_not_read(path)
+        file = output.geopackage = self._geopackage(path)
+        output.draft, output.table = file.draft, file.claim(table)
+        if any(origin.may_be(file.path, output.table) for origin in inputs.origins):
+            raise also_an_input(destination)
 
-    def _written(self, name: str) -> str:
-        """The destination as text; blank if the output is not wanted."""
+    def _geopackage(self, path: Path) -> GeoPackage:
+        file = next((each for each in self._geopackages if same_name(each.path, path)), None)
+        if not file:
+            self._geopackages.append(file := GeoPackage(self._staging.spare_draft(path)))
+        return file
+
+    def _replaced(self) -> list[Replaced]:
+        return [
+            Replaced(path, output.table, output.source, output.qml)
+            for output in self._outputs.values()
+            if output.draft
+            for path in output.draft.replaces()
+        ]
+
+    def _as_text(self, name: str) -> str:
+        """The destination; blank if the output is not wanted."""
         given = self._parameters.get(name)
         if isinstance(given, QgsProcessingOutputLayerDefinition):
             given = given.sink
@@ -197,31 +216,65 @@ class Destinations(ExitStack):
             given = given.valueAsString(self._context.expressionContext())[0]
         return str(given) if given else ""
 
-    def _write_to_sink(self, name: str, layer: Layer) -> str:
-        sink, identifier = self._algorithm.parameterAsSink(
-            self._parameters, name, self._context, layer.fields, layer.geometry_type, layer.crs
-        )
-        features = self._checked(layer.features())
-        if not all(
-            sink.addFeature(feature, QgsFeatureSink.Flag.FastInsert) for feature in features
-        ):
-            raise unwritable(name, sink.lastError())
-        sink.flushBuffer()
-        if name in self._qml and (held := self._context.temporaryLayerStore().mapLayer(identifier)):
-            apply_style(held, self._qml[name])
-        return identifier
+    def _is_in_memory(self, output: _Output) -> bool:
+        return self._as_text(output.name).startswith((QgsProcessing.TEMPORARY_OUTPUT, "memory:"))
 
-    def _load_if_asked(self, name: str, source: str) -> None:
-        given = self._parameters[name]
-        if isinstance(given, QgsProcessingOutputLayerDefinition) and given.destinationProject:
-            title = given.destinationName or self._algorithm.parameterDefinition(name).description()
-            details = QgsProcessingContext.LayerDetails(
-                title, given.destinationProject, name, QgsProcessingUtils.LayerHint.Vector
+    def _write_to_sink(self, output: _Output, layer: Layer, _: Undo) -> None:
+        title = output.definition.description()
+        with writing(title):
+            sink, output.source = self._algorithm.parameterAsSink(
+                self._parameters,
+                output.name,
+                self._context,
+                layer.fields,
+                layer.geometry_type,
+                layer.crs,
             )
-            self._context.addLayerToLoadOnCompletion(source, details)
+            features, fast = self._checked(layer.features()), QgsFeatureSink.Flag.FastInsert
+            if not (all(sink.addFeature(each, fast) for each in features) and sink.flushBuffer()):
+                raise unwritable(title, sink.lastError())
+        if output.qml and (held := self._context.temporaryLayerStore().mapLayer(output.source)):
+            apply_style(held, output.qml)
+
+    def _load(self, result: Result) -> None:
+        layers = [
+            ResultLayer(
+                name,
+                given,
+                self._loaded.reloaded.get(output.source, output.source),
+                getattr(result.styles.get(name.lower()), "title", "")
+                or output.definition.description(),
+                output.qml,
+                is_raster=not output.is_table,
+                is_new=output.source not in self._loaded.reloaded,
+            )
+            for name, output in self._outputs.items()
+            if isinstance(given := self._parameters[name], QgsProcessingOutputLayerDefinition)
+            and given.destinationProject
+            and output.definition.type() != "fileDestination"
+        ]
+        tool = self._algorithm.displayName()
+        load_on_completion(layers, tool, maps_title(result), self._loaded.groups, self._context)
 
     def _checked(self, features: Iterator[QgsFeature]) -> Iterator[QgsFeature]:
         for count, feature in enumerate(features):
             if count % _FEATURES_BETWEEN_CHECKS == 0:
                 self._runner.check()
             yield feature
+
+
+def _made(output: _Output, result: Result) -> bool:
+    if output.is_table:
+        return output.name.lower() in {*result.tables, "summary"}
+    return bool(output.draft and output.draft.path.exists())
+
+
+def _require_crs(path: Path, inputs: Inputs) -> None:
+    if not any(wkt_of(layer.crs) for layer in inputs.layers.values()):
+        raise UnwritableOutput(
+            tr(
+                "“{name}” must hold longitudes and latitudes, and the maps have no CRS. Set their "
+                "CRS, or end its name in .gpkg.",
+                name=path.name,
+            )
+        )

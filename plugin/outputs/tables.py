@@ -46,6 +46,28 @@ class Layer:
         for name, kind in table.columns.items():
             self.fields.append(new_field(name, kind))
 
+    @property
+    def has_points(self) -> bool:
+        return (
+            QgsWkbTypes.geometryType(self.geometry_type) == QgsWkbTypes.GeometryType.PointGeometry
+        )
+
+    def unused_name(self, name: str) -> str:
+        """`name`, lengthened until no field has it."""
+        taken = set(map(str.casefold, self.fields.names()))
+        while name in taken:
+            name += "_"
+        return name
+
+    def key(self, name: str) -> str:
+        """The field of that name if it can be a primary key, or else a name that no field has."""
+        names = [each.casefold() for each in self.fields.names()]
+        if name in names:
+            values = [feature[names.index(name)] for feature in self.features()]
+            if values and len({v for v in values if type(v) is int and v >= 0}) == len(values):
+                return self.fields.names()[names.index(name)]
+        return self.unused_name(name)
+
     def features(self, as_text: bool = False) -> Iterator[QgsFeature]:
         """`as_text` keeps a spreadsheet from running any text as a formula."""
         table = self._table

@@ -31,7 +31,7 @@ class BalancedMatch(Tool):
 
     def parameters(self) -> Iterator[declare.Parameter]:
         yield from declare.pair()
-        yield from declare.matrix_and_classes()
+        yield from declare.matrix_and_classes(on=True)
 
     def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:
         return balanced_match(inputs.pair(), runner=runner)

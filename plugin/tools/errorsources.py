@@ -70,7 +70,7 @@ class ErrorSources(Tool):
         yield from declare.report()
         yield declare.raster_output("OUTPUT", tr("Near and far misses"))
         yield declare.raster_output("OUTPUT_SIMILARITY", tr("Fuzzy similarity"), on=False)
-        yield declare.table("TOLERANCE", tr("Match by tolerated distance"))
+        yield declare.table("TOLERANCE", tr("Match by tolerated distance"), on=False)
 
     def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:
         table = inputs.rows("SIMILARITY", columns=3)

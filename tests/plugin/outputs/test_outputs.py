@@ -9,7 +9,7 @@ import numpy as np
 import openpyxl
 import pytest
 from osgeo import gdal, ogr
-from qgis.core import QgsRasterLayer, QgsVectorLayer
+from qgis.core import QgsProcessingException, QgsRasterLayer, QgsVectorLayer
 
 from support.files import box, raster, read, text_file, vector
 from support.running import MEMORY, legend, load_results, pairs, rows
@@ -143,8 +143,8 @@ def test_pyramid_bands_are_named_and_share_one_ramp(run, maps):
         *load_results("pyramidslice", INPUT=pyramid, WINDOW=3, OUTPUT=MEMORY).items(),
         QgsRasterLayer(pyramid),
     )
-    assert name == "F1, 3 × 3 cells (30 m)"
-    assert name in whole.bandName(2)
+    assert name == "F1, 3 × 3 cells (30 m): f1.tif"
+    assert "F1, 3 × 3 cells (30 m)" in whole.bandName(2)
     for layer in (piece, whole):
         assert (layer.renderer().classificationMin(), layer.renderer().classificationMax()) == (
             0,
@@ -255,6 +255,20 @@ def test_netcdf_takes_no_class_for_its_fill_value(run, dtype, values):
     assert written.GetRasterBand(1).GetNoDataValue() not in values
 
 
+@pytest.mark.parametrize("extension", ["tif", "asc", "png"])
+def test_a_crs_without_an_old_style_definition(run, extension):
+    both = dict.fromkeys(("REFERENCE", "PREDICTED"), raster("r.tif", [[1, 2]] * 2, crs="EPSG:8857"))
+    written = gdal.Open(run("matchscore", **both, OUTPUT=f"out.{extension}")["OUTPUT"])
+    assert written.GetSpatialRef().ExportToProj4().startswith("+proj=eqearth")
+
+
+@pytest.mark.parametrize("extension", ["img", "nc"])
+def test_a_format_that_cannot_hold_such_a_crs(run, extension):
+    both = dict.fromkeys(("REFERENCE", "PREDICTED"), raster("r.tif", [[1, 2]] * 2, crs="EPSG:8857"))
+    with pytest.raises(QgsProcessingException, match="cannot hold this CRS"):
+        run("matchscore", **both, OUTPUT=f"out.{extension}")
+
+
 def test_each_table_of_a_new_geopackage_opens_as_itself(run, maps):
     for plain, other in (("MATRIX", "CLASSES"), ("CLASSES", "MATRIX")):
         outputs = {plain: f"{plain}.gpkg", other: f"{plain}.gpkg|layername=other"}
@@ -262,6 +276,9 @@ def test_each_table_of_a_new_geopackage_opens_as_itself(run, maps):
         assert [len(rows(results[name])) for name in ("MATRIX", "CLASSES")] == [4, 3]
 
 
-@pytest.mark.parametrize("stem", ["gpkg_results", "(draft) scores", "layer_styles"])
+@pytest.mark.parametrize(
+    "stem", ["gpkg_results", "(draft) scores", "layer_styles", "ogr_empty_table"]
+)
 def test_a_geopackage_may_have_a_name_that_its_table_may_not(run, maps, stem):
-    assert len(rows(run("balancedmatch", **maps, MATRIX=f"{stem}.gpkg")["MATRIX"])) == 4
+    for _ in range(2):
+        assert len(rows(run("balancedmatch", **maps, MATRIX=f"{stem}.gpkg")["MATRIX"])) == 4

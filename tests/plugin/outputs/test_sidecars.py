@@ -3,9 +3,10 @@
 from pathlib import Path
 
 import pytest
+from osgeo import gdal
 from qgis.core import QgsVectorLayer
 
-from support.files import box, raster, text_file, vector
+from support.files import CORNER, box, raster, text_file, vector
 from support.running import legend
 
 MATCH_LEGEND = ["Same class · 50.0%", "Differs · 50.0%"]
@@ -47,8 +48,27 @@ def test_no_style_lands_on_another_dataset(run, maps):
     assert list(Path().glob("*.qml")) == []
 
 
-def test_a_style_that_the_user_saved_is_replaced_with_its_raster(run, maps):
-    run("compare", **maps, OUTPUT="out.tif", MATRIX="out.csv")
-    text_file("out.qml", "<qgis/>")
-    run("matchscore", **maps, OUTPUT="out.tif")
-    assert labels("out.tif") == MATCH_LEGEND
+def test_a_style_that_the_user_saved_or_edited_is_kept_under_another_name(run, maps):
+    for _ in range(2):
+        assert "kept" not in run("compare", **maps, OUTPUT="out.tif", MATRIX="out.csv")["log"]
+    edited = Path("out.qml").read_bytes().replace(b"Differs", b"Wrong")
+    for number, style in enumerate((edited, b"<qgis/>"), 1):
+        Path("out.qml").write_bytes(style)
+        log = run("matchscore", **maps, OUTPUT="out.tif")["log"]
+        assert f"kept as “out.earlier-{number}.qml”" in log
+        assert Path(f"out.earlier-{number}.qml").read_bytes() == style
+        assert labels("out.tif") == MATCH_LEGEND
+
+
+@pytest.mark.parametrize(
+    ("output", "stale"),
+    [
+        ("out.png", "out.pgw"),
+        ("out.png", "out.PGW"),
+        ("out.png", "out.wld"),
+        ("out.tif", "out.tfw"),
+    ],
+)
+def test_an_old_world_file_does_not_move_a_raster(run, maps, output, stale):
+    text_file(stale, "1\n0\n0\n-1\n7\n7\n")
+    assert gdal.Open(run("matchscore", **maps, OUTPUT=output)["OUTPUT"]).GetGeoTransform() == CORNER
