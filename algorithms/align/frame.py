@@ -81,6 +81,9 @@ def block_shape(grid: Grid, maps: Sequence[Map], runner: Runner) -> tuple[int, i
     warps = [each.warp for each in maps if each.warp]
     cells = runner.block_cells / max([1.0, *(warp.density / 4 for warp in warps)])
     cells /= max(1, len(maps) // 4)
+    # A polygon takes as much memory as some dozen cells.
+    polygons = max([0, *(each.feature_count for each in maps)])
+    cells /= min(max(16 * polygons / grid.window.cells, 1), 16)
     if not all(warp.is_separable for warp in warps):
         cells *= 2  # Slanted blocks share many tiles with their neighbours.
     layouts = [each.layout for each in maps if each.layout]

@@ -14,6 +14,7 @@ from ..geometry.rings import Bounds
 from ..io.crs import Operations, Projection, as_wkt
 from ..io.polygon_source import Polygons
 from ..reproject.centres import TIE
+from ..reproject.charts import bounds_of
 from ..reproject.extents import extent, outline
 from ..reproject.grid_polygons import GridPolygons
 from .warp import Warp
@@ -63,7 +64,9 @@ class Target:
 
     def bounds_of(self, name: str, shape: Grid | Polygons) -> Bounds:
         """Where the layer `name` lies, in this grid's fractional columns and rows."""
-        rings = outline(shape) if isinstance(shape, Grid) else rings_of(shape)
+        rings = (
+            outline(bounds_of(shape.window), shape) if isinstance(shape, Grid) else rings_of(shape)
+        )
         return extent(rings, self.projection_to(name, shape.crs).inverse, self.grid)
 
 

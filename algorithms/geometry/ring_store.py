@@ -17,7 +17,7 @@ from ..core.language import tr
 from .ring_index import RingIndex
 from .rings import Bounds, Rings
 
-MOST_BYTES_IN_MEMORY = 96 * 2**20
+MOST_BYTES_IN_MEMORY = 2**24
 _ALIGNMENT = 64
 
 
@@ -35,20 +35,26 @@ class RingStore:
     """
 
     def __init__(
-        self, chunks: Iterable[Rings], folder: str | os.PathLike[str] | None = None
+        self, chunks: Iterable[RingIndex], folder: str | os.PathLike[str] | None = None
     ) -> None:
         self._chunks: list[RingIndex | _OnDisk] = []
         self._file: IO[bytes] | None = None
         self.ring_count, size, boxes = 0, 0, []
-        for rings in chunks:
-            if rings.x.size:
-                index = RingIndex(rings)
+        for index in chunks:
+            if index.rings.x.size:
                 boxes.append(index.bounds.total())
-                self.ring_count += rings.features.size
+                self.ring_count += index.rings.features.size
                 size += index.nbytes
-                fits = size <= MOST_BYTES_IN_MEMORY
-                self._chunks.append(index if fits else self._written(index, folder))
+                self._chunks.append(index)
+            if size > MOST_BYTES_IN_MEMORY:
+                self._chunks = [self._on_disk(chunk, folder) for chunk in self._chunks]
         self._boxes = Bounds(*np.reshape(boxes, (-1, 4)).T)
+
+    @classmethod
+    def of_one(cls, x: np.ndarray, y: np.ndarray) -> RingStore:
+        """A lone ring with these vertices."""
+        zero = np.zeros(1, np.int64)
+        return cls([RingIndex(Rings(x, y, np.array([0, x.size]), zero, zero))])
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_chunks": list(self), "_file": None}
@@ -65,7 +71,11 @@ class RingStore:
         """The chunks whose bounds meet the box."""
         return (self._loaded(self._chunks[at]) for at in np.flatnonzero(self._boxes.meets(box)))
 
-    def _written(self, index: RingIndex, folder: str | os.PathLike[str] | None) -> _OnDisk:
+    def _on_disk(
+        self, index: RingIndex | _OnDisk, folder: str | os.PathLike[str] | None
+    ) -> _OnDisk:
+        if isinstance(index, _OnDisk):
+            return index
         buffers: list[pickle.PickleBuffer] = []
         chunk = _OnDisk(pickle.dumps(index, 5, buffer_callback=buffers.append), [])
         try:

@@ -92,11 +92,6 @@ class Rings:
     parts: np.ndarray
     features: np.ndarray
 
-    @classmethod
-    def through(cls, x: np.ndarray, y: np.ndarray) -> Rings:
-        """One ring with these vertices."""
-        return cls(x, y, np.array([0, x.size]), np.zeros(1, np.int64), np.zeros(1, np.int64))
-
     @cached_property
     def bounds(self) -> Bounds:
         """Each ring's bounding box."""

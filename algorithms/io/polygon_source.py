@@ -8,21 +8,24 @@ import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..classes.class_table import ClassTable
 from ..classes.values import Class, ClassStyles
 from ..core.counting import narrowest
+from ..core.runner import Runner
+from ..geometry.ring_index import RingIndex
 from ..geometry.ring_store import RingStore
-from ..geometry.rings import Rings
 from ..geometry.wkb import read_rings
 from .paths import FilePath, find_field, shareable
 from .vector_file import Batch, VectorFile
 
 # Features are parsed, indexed and rasterized in chunks of about this much WKB.
-CHUNK_BYTES = 2**22
+CHUNK_BYTES = 2**21
+_CHUNKS_AT_A_TIME = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +71,7 @@ class Polygons:
         classes : A class table that turns the field's values into classes.
         empty : The class of the gaps between the polygons, or "unknown".
         name : What messages and reports call it. The default is the file's name.
-        temp_folder : Where a layer that is too large for memory is kept.
+        runner : Threads, cancelling, and the folder in which a large layer is kept.
 
         Returns
         -------
@@ -118,7 +121,7 @@ class Polygons:
         *,
         name: str = "polygons",
         crs: str = "",
-        temp_folder: FilePath | None = None,
+        runner: Runner = Runner(),
         **options: Any,
     ) -> Polygons:
         """Read features as they stream by, and keep only a few batches of them in memory."""
@@ -133,14 +136,31 @@ class Polygons:
                 indices.append(index.astype(narrowest(len(number))))
                 yield shapes
 
-        rings = RingStore(_chunks(geometries(), name), temp_folder)
+        rings = RingStore(_parsed(_chunks(geometries()), name, runner), runner.temp_folder)
         index = np.concatenate(indices)
         values = tuple(number) if has_values else None
         return cls(name, crs, rings, index.size, values, index, **options)
 
 
-def _chunks(batches: Iterable[Sequence[bytes]], layer: str) -> Iterator[Rings]:
-    """The rings of the features, regrouped by their size."""
+class _Chunk(NamedTuple):
+    """The WKB of some features end to end, the length of each, and the number of the first."""
+
+    wkb: bytearray
+    lengths: np.ndarray
+    first: int
+
+
+def _parsed(chunks: Iterator[_Chunk], layer: str, runner: Runner) -> Iterator[RingIndex]:
+    while some := list(itertools.islice(chunks, _CHUNKS_AT_A_TIME)):
+        yield from (index for _, index in runner.part(0, 0).map(partial(_parse, layer), some))
+
+
+def _parse(layer: str, chunk: _Chunk) -> RingIndex:
+    return RingIndex(read_rings(chunk.wkb, chunk.lengths, layer, chunk.first))
+
+
+def _chunks(batches: Iterable[Sequence[bytes]]) -> Iterator[_Chunk]:
+    """The features, regrouped by their size."""
     buffer, waiting, first = bytearray(), [np.zeros(0, np.int64)], 0
     for batch in batches:
         lengths = np.fromiter(map(len, batch), np.int64, len(batch))
@@ -151,6 +171,6 @@ def _chunks(batches: Iterable[Sequence[bytes]], layer: str) -> Iterator[Rings]:
             waiting.append(lengths[start:stop])
             if stop:
                 sizes = np.concatenate(waiting)
-                yield read_rings(buffer, sizes, layer, first)
+                yield _Chunk(buffer, sizes, first)
                 buffer, waiting, first = bytearray(), [], first + sizes.size
-    yield read_rings(buffer, np.concatenate(waiting), layer, first)
+    yield _Chunk(buffer, np.concatenate(waiting), first)

@@ -23,11 +23,10 @@ _INNER_POINTS, _MARGIN = 129, 0.02
 _PROBES = 17
 
 
-def outline(grid: Grid, box: Bounds | None = None) -> RingStore:
-    """The grid's edge, or else that of a box in its columns and rows, as a polygon."""
-    left, top, right, bottom = box or bounds_of(grid.window)
-    corners = np.array([[left, right, right, left], [top, top, bottom, bottom]], float)
-    return RingStore([Rings.through(*grid.to_world(*corners))])
+def outline(box: Bounds, grid: Grid | None = None) -> RingStore:
+    """A box as a polygon. With a `grid`, the box is in its columns and rows."""
+    x, y = np.take(np.array(box, float), [[0, 2, 2, 0], [1, 1, 3, 3]])
+    return RingStore.of_one(*(grid.to_world(x, y) if grid else (x, y)))
 
 
 def extent(shapes: RingStore, project: Projection, lattice: Grid) -> Bounds:

@@ -21,7 +21,7 @@ from ..geometry.rings import Bounds, Rings
 from ..geometry.spans import Overlay, Spans
 from ..io.crs import Projection, near_longitude, period
 from .charts import Chart, bounds_of
-from .extents import common, extent, snapped
+from .extents import common, extent, outline, snapped
 from .globe import Globe
 from .own_crs import PolygonLookup
 
@@ -39,8 +39,7 @@ class GridPolygons:
         self._lookup, self._grid = PolygonLookup(rings, project), grid
         self._globe = None if project.is_identity else Globe(grid)
         self._charts: dict[Window, tuple[Chart | None, bool]] = {}
-        x, y = rings.bounds.mesh(2).reshape(2, -1)[:, [0, 1, 3, 2]]
-        box = extent(RingStore([Rings.through(x, y)]), project.inverse, grid)
+        box = extent(outline(rings.bounds), project.inverse, grid)
         self.reach = snapped(common(bounds_of(grid.window), box, grid))
 
     def spans(self, window: Window) -> Spans:

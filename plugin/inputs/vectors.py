@@ -23,9 +23,9 @@ from qgis.core import (
 )
 
 from ...algorithms import (
-    Cancelled,
     ClassTable,
     Polygons,
+    Runner,
     class_table_from_rows,
     read_class_table,
 )
@@ -37,11 +37,10 @@ from ...algorithms.frontend import (
     find_field,
     not_a_map,
     read_rows,
-    tr,
     unreadable,
     watched,
 )
-from ..compat import attribute_value, wkt_of
+from ..compat import attribute_value, thread_limit, wkt_of
 from ..outputs.folders import temp_folder
 from .origins import origins
 from .vector_files import plain_file, with_all_folders
@@ -75,14 +74,18 @@ class VectorSnapshot:
         # Rings that cross themselves are rasterized as GDAL does it, so they need no refusal.
         skips = check == _CHECKS.GeometrySkipInvalid
         self.source.setInvalidGeometryCheck(check if skips else _CHECKS.GeometryNoCheck)
-        self.name, self.crs, self._feedback = name, layer.crs(), feedback
+        self.name, self.crs = name, layer.crs()
         self.geometry_type, self._filter = layer.geometryType(), layer.subsetString()
         self._saved_fields = layer.dataProvider().fields().names()
         is_extended = layer.fields().names() != self._saved_fields
         is_as_saved = not (self._filter or layer.isModified() or is_extended)
         self._is_delimited_file = is_as_saved and Path(self.path).suffix.lower() in DELIMITED
         self._file = plain_file(layer) if is_whole and not skips else None
-        self._temp_folder = temp_folder(context)
+        self._runner = Runner(
+            threads=thread_limit(context),
+            cancelled=feedback.isCanceled,
+            temp_folder=temp_folder(context),
+        )
 
     def polygons(
         self, field: str = "", features: Iterable[QgsFeature] | None = None, **options: Any
@@ -99,7 +102,7 @@ class VectorSnapshot:
             bool(field),
             name=self.name,
             crs=wkt_of(self.crs),
-            temp_folder=self._temp_folder,
+            runner=self._runner,
             class_styles=self.styles_of(field),
             path=self.path,
             field=field,
@@ -138,7 +141,7 @@ class VectorSnapshot:
         feature, fetch = QgsFeature(), self.source.getFeatures(request).nextFeature
         with watched(partial(unreadable, self.name)):
             while True:
-                self._stop_if_cancelled()
+                self._runner.check()
                 for _ in range(_FEATURES_BETWEEN_CHECKS):
                     if not fetch(feature):
                         return
@@ -154,7 +157,7 @@ class VectorSnapshot:
         file = VectorFile(self._file.path, self._file.layer, self.name, self._file.encoding)
         if (field and field not in self._saved_fields) or not file.streams(field):
             return None
-        return self._until_cancelled(file.batches(field, self._filter))
+        return file.batches(field, self._filter)
 
     def _one_by_one(
         self, column: int | None, features: Iterable[QgsFeature] | None
@@ -170,15 +173,6 @@ class VectorSnapshot:
                 return
             is_plain = set(map(type, values)) <= {int, float, str}
             yield geometries, values if is_plain else [*map(attribute_value, values)]
-
-    def _until_cancelled(self, batches: Iterator[Batch]) -> Iterator[Batch]:
-        for batch in batches:
-            self._stop_if_cancelled()
-            yield batch
-
-    def _stop_if_cancelled(self) -> None:
-        if self._feedback.isCanceled():
-            raise Cancelled(tr("Cancelled."))
 
 
 def _choices(given: Any, context: QgsProcessingContext) -> tuple[Any, bool]:

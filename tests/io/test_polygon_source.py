@@ -91,7 +91,7 @@ def test_polygons_on_disk_are_read_as_those_in_memory(small_memory, tmp_path, cr
     x, y = moved(UTM, crs, 500_005.0 + 10 * cols, 4_999_995.0 - 10 * rows)
     features, codes = random_features(rng, 80, x.min(), y.min(), 600), rng.integers(1, 4, 80)
     (tmp_path / "scratch").mkdir()
-    polygons = polygons_of(features, crs, codes.tolist(), temp_folder="scratch")
+    polygons = polygons_of(features, crs, codes.tolist(), runner=Runner(temp_folder="scratch"))
     expected = np.full((60, 60), None)
     for feature, code in zip(features, codes):
         expected[holds(feature, x, y)] = code
@@ -108,4 +108,6 @@ def test_polygons_on_disk_are_read_as_those_in_memory(small_memory, tmp_path, cr
 
 def test_a_temporary_folder_that_cannot_be_written_is_named(small_memory):
     with pytest.raises(UnwritableOutput, match="temporary folder “missing”"):
-        polygons_of(random_features(np.random.default_rng(0), 80), temp_folder="missing")
+        polygons_of(
+            random_features(np.random.default_rng(0), 80), runner=Runner(temp_folder="missing")
+        )
