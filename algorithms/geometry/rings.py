@@ -105,7 +105,7 @@ class Rings:
 
     def following(self, values: np.ndarray) -> np.ndarray:
         """For each vertex, the value of the next in its ring."""
-        shifted = np.roll(values, -1)
+        shifted = np.concatenate([values[1:], values[:1]])
         shifted[self.offsets[1:] - 1] = values[self.offsets[:-1]]
         return shifted
 

@@ -131,11 +131,16 @@ class Projection:
         """The points in the target CRS, and NaN for those that have no place in it."""
         if self.is_identity or not x.size:
             return x, y
-        transformation = self._transformation()
+        transformation, points = self._transformation(), np.stack([x.ravel(), y.ravel()], axis=1)
+        # One point that fails sends all the slow way, so those that have failed are kept out.
+        given = np.isfinite(x + y).ravel()
         with quietly():
-            moved = _transform(np.stack([x.ravel(), y.ravel()], axis=1), transformation)
-        moved = np.where(np.isfinite(moved), moved, np.nan)
-        return moved[:, 0].reshape(x.shape), moved[:, 1].reshape(x.shape)
+            if given.all():
+                points = _transform(points, transformation)
+            elif given.any():
+                points[given] = _transform(points[given], transformation)
+        points = np.where(np.isfinite(points) & given[:, None], points, np.nan)
+        return points[:, 0].reshape(x.shape), points[:, 1].reshape(x.shape)
 
     def failure(self, cause: str = "") -> MapAgreementError:
         return CrsError(

@@ -75,4 +75,4 @@ class Chart(NamedTuple):
 
 
 def _margin(tile: Window) -> float:
-    return max(tile.height, tile.width) / 12
+    return max(tile.height, tile.width) / 5
