@@ -136,6 +136,13 @@ def test_a_class_0_that_the_maps_dispute_is_no_fill(run):
     assert results["MATCH"] == pytest.approx((first == second).mean())
 
 
+def test_fill_that_hardly_moves_the_match_is_not_asked_about(run):
+    first, second = (each[4:-4, 4:-4] for each in padded(0))
+    first[0, :4] = second[0, :4] = 0
+    results = run("matchscore", REFERENCE=raster("r.tif", first), PREDICTED=raster("p.tif", second))
+    assert results["MATCH"] == pytest.approx(202 / 400)
+
+
 def test_a_present_name_selects_its_class_in_both_maps(run, cover):
     maps = {
         "REFERENCE": named("r.tif", cover, ["", "Water", "Forest", "Urban"]),
