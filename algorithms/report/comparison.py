@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -36,7 +36,7 @@ from .row_charts import Part, StackedBar
 LARGEST_CONFUSIONS = 10
 
 
-def comparison_json(result: Result, matrix: ConfusionMatrix, offset: Offset) -> str:
+def comparison_json(result: Result, matrix: ConfusionMatrix, offset: Offset) -> Iterator[str]:
     summary = _summary(result, matrix, offset)
     return result_json(result, summary, largest_confusions=_largest_confusions(matrix))
 

@@ -15,11 +15,7 @@ _ROWS_AT_A_TIME = 10_000
 _encode_row = json.JSONEncoder(allow_nan=False, default=plain).encode
 
 
-def result_json(result: Result, summary: Sequence[str], **more: Any) -> str:
-    return "".join(_pieces(result, summary, **more))
-
-
-def _pieces(result: Result, summary: Sequence[str], **more: Any) -> Iterator[str]:
+def result_json(result: Result, summary: Sequence[str], **more: Any) -> Iterator[str]:
     """Its scores, its provenance and each of its tables as a list of rows.
 
     The text comes in pieces, since a table may have a million rows.
