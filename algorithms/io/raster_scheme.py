@@ -47,7 +47,7 @@ def raster_scheme(file: RasterFile, nodata: str = "") -> ClassScheme:
         scheme: ClassScheme = ColumnScheme(source.name, attributes, column, styles, **options)
     else:
         scheme = ClassScheme(source.name, LayerKind.RASTER, [shown, *stored], **options)
-    if file.bands - bool(file.alpha) > 1:
+    if file.bands - bool(file.alpha) > 1 and not source.shared:
         scheme.notes.append(
             tr("Band {band} of “{layer}” is read.", band=source.band, layer=source.name)
         )
