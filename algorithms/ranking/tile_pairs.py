@@ -54,10 +54,10 @@ class _Items(NamedTuple):
 
 
 def count_pairs(tiles: Tiles, block: Block) -> list[Pairs]:
-    """Where all cells are alike, each has the area 1."""
+    """The pairs of each candidate. Where all cells are alike, each has the area 1."""
     (reference, *candidates), gaps = block.stored, count_gaps(block.maps[1:])
     true, true_codes = _without_unused(reference)
-    # For each candidate and true code, its own code for that entry, or any other of its codes.
+    # Each candidate's own code for each true code. Where it has none, any of its codes will do.
     entries = [block.maps[0].palette[code] for code in true_codes]
     twins = [positions(entries, each.palette) % len(each.palette) for each in block.maps[1:]]
     numbers, down, across = tiles.of(block.window)
@@ -108,7 +108,9 @@ def _by_group(
 ) -> Iterator[tuple[Any, ...]]:
     """For each candidate: the group, mapped code, cells and area of each pair that occurs.
 
-    The items' keys are their groups, and `planes` has the true codes first.
+    The items' keys are their groups, and `planes` has the true codes first. `shape` is the numbers
+    of slots, true codes and mapped codes.
+
     Maps mostly agree, so only the items that differ are counted. The rest of each group agrees.
     """
     (true, *candidates), (slots, codes, width) = planes, shape

@@ -65,7 +65,7 @@ class BestThreshold(Tool):
         )
         yield from declare.report()
         yield declare.table("OUTPUT_CLASSES", tr("Class table at the best threshold"))
-        yield declare.table("CURVE", tr("Scores by threshold"))
+        yield declare.table("CURVE", tr("Scores by threshold"), on=False)
         yield declare.file_output("JSON", tr("Report as JSON"), "JSON files (*.json)", on=False)
 
     def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:

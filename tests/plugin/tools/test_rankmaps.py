@@ -9,7 +9,7 @@ import numpy as np
 import processing
 import pytest
 from osgeo import gdal, ogr
-from qgis.core import Qgis, QgsProcessingException, QgsRasterLayer, QgsRenderContext
+from qgis.core import Qgis, QgsApplication, QgsProcessingException, QgsRasterLayer, QgsRenderContext
 from qgis.core import QgsProcessingModelChildParameterSource as Wire
 
 from scripts.models import add_step, new_model
@@ -21,6 +21,8 @@ OUTPUTS = dict.fromkeys(
     [
         "RANKING",
         "PAIRS",
+        "CLASSES",
+        "OUTPUT_POINTS",
         "OUTPUT",
         "OUTPUT_CONSENSUS",
         "REPORT",
@@ -113,6 +115,15 @@ def test_counts_that_share_a_row_of_the_legend_are_drawn_in_its_colour(run):
     rows_of_legend = [color.rgba() for color in legend(layer).values()]
     found = [rows_of_legend.index(drawn.color(0, col)) for col in range(14)]
     assert found == [0, 1, 1, 2, 2, 3, 3, 4, 4, 5, 5, 6, 6, 7]
+
+
+@pytest.mark.parametrize("has_reference", [True, False])
+def test_the_outputs_that_a_dialog_makes_are_loaded(run, maps, has_reference):
+    tool = QgsApplication.processingRegistry().algorithmById("mapagreement:rankmaps")
+    made = {d.name(): MEMORY for d in tool.destinationParameterDefinitions() if d.createByDefault()}
+    inputs = maps if has_reference else {"CANDIDATES": maps["CANDIDATES"]}
+    layers = load_results("rankmaps", **inputs, **made)
+    assert len(layers) == 3 and all(each.isValid() for each in layers.values())
 
 
 def test_a_map_and_points_together_are_refused(run, maps, points):
