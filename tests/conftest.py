@@ -64,3 +64,21 @@ def importable(tmp_path_factory):
     folder = tmp_path_factory.mktemp("path")
     (folder / "map_agreement").symlink_to(ROOT, target_is_directory=True)
     return folder
+
+
+@pytest.fixture(scope="session")
+def dask(importable):
+    """An executor with two worker processes on this computer."""
+    from distributed import Client, LocalCluster
+
+    local = {
+        "host": "127.0.0.1",
+        "dashboard_address": None,
+        "worker_dashboard_address": None,
+        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(importable)
+        cluster = LocalCluster(n_workers=2, threads_per_worker=1, **local)
+    with cluster, Client(cluster) as client:
+        yield client.get_executor()

@@ -73,7 +73,7 @@ class FocalPyramid(Tool):
             yield declare.raster_output(
                 f"OUTPUT_{metric.upper()}", tr("{metric} pyramid", metric=title), on=metric == "f1"
             )
-        yield declare.table("LEVELS", tr("Levels"))
+        yield declare.table("LEVELS", tr("Levels"), on=False)
 
     def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:
         settings = PyramidSettings(

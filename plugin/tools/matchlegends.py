@@ -42,7 +42,7 @@ class MatchLegends(Tool):
         yield from declare.report()
         yield declare.table("OUTPUT_REFERENCE", tr("Class table of the reference"))
         yield declare.table("OUTPUT_PREDICTED", tr("Class table of the prediction"))
-        yield declare.table("MATRIX", tr("Cross-tabulation"))
+        yield declare.table("MATRIX", tr("Cross-tabulation"), on=False)
 
     def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:
         return match_legends(

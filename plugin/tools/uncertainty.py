@@ -73,7 +73,7 @@ class Uncertainty(Tool):
         yield declare.raster_output("OUTPUT", tr("Quadratic score"))
         yield declare.raster_output("OUTPUT_ENTROPY", tr("Entropy"), on=False)
         yield declare.raster_output("OUTPUT_CLASS", tr("Most likely class"), on=False)
-        yield declare.table("CLASSES", tr("Uncertainty by class"))
+        yield declare.table("CLASSES", tr("Uncertainty by class"), on=False)
 
     def job(self, inputs: Inputs, outputs: Destinations, runner: Runner) -> Result:
         return measure_uncertainty(

@@ -78,10 +78,7 @@ def test_counts_add_up_beyond_32_bits():
     ]
 
 
-def test_scores_and_zones_run_unchanged_on_dask(importable, monkeypatch):
-    from distributed import Client, LocalCluster
-
-    monkeypatch.syspath_prepend(importable)
+def test_scores_and_zones_run_unchanged_on_dask(dask):
     pair = random_pair(np.random.default_rng(1))[0]
     pair = Pair(
         pair.reference,
@@ -100,14 +97,4 @@ def test_scores_and_zones_run_unchanged_on_dask(importable, monkeypatch):
             read("match.tif").tolist(),
         )
 
-    local = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "worker_dashboard_address": None,
-        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    }
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
-        Client(cluster) as client,
-    ):
-        assert results(Runner(client.get_executor(), block=(5, 5))) == results(Runner(threads=2))
+    assert results(Runner(dask, block=(5, 5))) == results(Runner(threads=2))

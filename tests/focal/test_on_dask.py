@@ -6,10 +6,7 @@ from support.cases import random_pair
 from support.files import read
 
 
-def test_pyramids_and_hotspots_run_unchanged_on_dask(importable, monkeypatch):
-    from distributed import Client, LocalCluster
-
-    monkeypatch.syspath_prepend(importable)
+def test_pyramids_and_hotspots_run_unchanged_on_dask(dask):
     pair = random_pair(np.random.default_rng(1))[0]
     settings = PyramidSettings([3, 7], [3], ["f1", "match", "fss"], per_class=True)
 
@@ -19,17 +16,7 @@ def test_pyramids_and_hotspots_run_unchanged_on_dask(importable, monkeypatch):
         hotspots = find_hotspots(pair, window=3, threshold=0.9, in_reference=[1], runner=runner)
         return pyramid.table("levels"), hotspots.table("output"), read("f1.tif")
 
-    local = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "worker_dashboard_address": None,
-        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    }
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
-        Client(cluster) as client,
-    ):
-        *tables, slices = results(Runner(client.get_executor(), block=(8, 8)))
+    *tables, slices = results(Runner(dask, block=(8, 8)))
     *expected, expected_slices = results(Runner(threads=2, block=(8, 8)))
     assert tables == expected
     assert tables[1].rows

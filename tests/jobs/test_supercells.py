@@ -137,6 +137,18 @@ def test_clusters_are_those_of_plain_slic_whatever_the_blocks(seed, monkeypatch,
     assert pieces == brute.flood_fill(plain_slic(values, valid, settings), diagonal=False)
 
 
+def test_supercells_run_unchanged_on_dask(dask, monkeypatch):
+    monkeypatch.setattr(clustering, "BLOCK_VALUES", 12_000)
+    source = image(np.random.default_rng(0))[0]
+
+    def results(runner):
+        settings = SlicSettings(6, adaptive=True)
+        table = make_supercells(source, settings, polygons=True, runner=runner).table("polygons")
+        return list(table.rows), list(table.shapes.wkb)
+
+    assert results(Runner(dask)) == results(Runner(threads=1))
+
+
 def test_a_result_with_polygons_can_be_pickled():
     result = make_supercells(image(np.random.default_rng(0))[0], polygons=True)
     table, copy = result.table("polygons"), pickle.loads(pickle.dumps(result)).table("polygons")

@@ -127,10 +127,7 @@ def test_nodata_of_255_does_not_look_like_an_alpha_band():
 
 
 @pytest.mark.parametrize("with_reference", [False, True])
-def test_blocks_and_processes_change_nothing(with_reference, importable, monkeypatch):
-    from distributed import Client, LocalCluster
-
-    monkeypatch.syspath_prepend(importable)
+def test_blocks_and_processes_change_nothing(with_reference, dask):
     rng = np.random.default_rng(0)
     stored = rng.dirichlet([0.6] * 3, (20, 20)).transpose(2, 0, 1).astype("float32")
     corners = [wkb(box(2, 1, 7, 7)), wkb(box(14, 14, 19, 20))]
@@ -153,16 +150,6 @@ def test_blocks_and_processes_change_nothing(with_reference, importable, monkeyp
     )
     assert scores["mqs"] == pytest.approx(1 - (inside**2).sum(axis=0).mean())
     assert np.isfinite(maps[0]).sum() == (maps[2] != 255).sum() == 60
-    local = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "worker_dashboard_address": None,
-        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    }
-    with (
-        LocalCluster(n_workers=1, threads_per_worker=2, **local) as cluster,
-        Client(cluster) as client,
-    ):
-        shared_maps, shared_scores = results(Runner(client.get_executor(), block=(4, 4)))
+    shared_maps, shared_scores = results(Runner(dask, block=(4, 4)))
     assert shared_maps == pytest.approx(maps, nan_ok=True, abs=1e-6)
     assert shared_scores == pytest.approx(scores)

@@ -4,10 +4,7 @@ from map_agreement.algorithms import Pair, Raster, Runner, compare, error_source
 from support.files import cells_of, patchy, raster, read
 
 
-def test_offsets_causes_and_the_ceiling_run_unchanged_on_dask(importable, monkeypatch):
-    from distributed import Client, LocalCluster
-
-    monkeypatch.syspath_prepend(importable)
+def test_offsets_causes_and_the_ceiling_run_unchanged_on_dask(dask):
     cells = patchy(np.random.default_rng(0), (30, 30), [1, 2, 3], 2)
     pair = Pair(
         Raster(raster("r.tif", cells.repeat(2, 0).repeat(2, 1))),
@@ -19,17 +16,7 @@ def test_offsets_causes_and_the_ceiling_run_unchanged_on_dask(importable, monkey
         causes = error_sources(pair, similarity=[(1, 2, 0.5)], **outputs, runner=runner)
         return causes.scores, compare(pair, runner=runner).scores, read("misses.tif").tolist()
 
-    local = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "worker_dashboard_address": None,
-        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    }
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
-        Client(cluster) as client,
-    ):
-        found = results(Runner(client.get_executor(), block=(25, 35)))
+    found = results(Runner(dask, block=(25, 35)))
     assert found == results(Runner(threads=2))
     assert found[0]["offset_x"] == found[1]["offset_x"] == -10
     assert found[1]["match_ceiling"] < 1

@@ -8,10 +8,7 @@ from map_agreement.algorithms import Pair, Raster, Runner, best_threshold, rank_
 from support.files import patchy, raster, read
 
 
-def test_both_jobs_run_unchanged_on_dask(importable, monkeypatch):
-    from distributed import Client, LocalCluster
-
-    monkeypatch.syspath_prepend(importable)
+def test_both_jobs_run_unchanged_on_dask(dask):
     rng = np.random.default_rng(0)
     truth, *maps = (
         Raster(raster(f"{name}.tif", patchy(rng, (40, 30), [0, 1, 1, 2, 2, 9]), "uint8", 9))
@@ -32,14 +29,4 @@ def test_both_jobs_run_unchanged_on_dask(importable, monkeypatch):
         best_threshold(Pair(truth, depth), present=[2], report="t.html", runner=runner)
         return found, Path("t.html").read_bytes()
 
-    local = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "worker_dashboard_address": None,
-        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    }
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
-        Client(cluster) as client,
-    ):
-        assert results(Runner(client.get_executor(), block=(16, 16))) == results(Runner(threads=2))
+    assert results(Runner(dask, block=(16, 16))) == results(Runner(threads=2))

@@ -6,10 +6,7 @@ from support.files import raster
 from support.places import polygons_of, rectangle, star
 
 
-def test_polygons_on_disk_and_majority_in_another_crs_run_on_dask(importable, monkeypatch):
-    from distributed import Client, LocalCluster
-
-    monkeypatch.syspath_prepend(importable)
+def test_polygons_on_disk_and_majority_in_another_crs_run_on_dask(dask, monkeypatch):
     monkeypatch.setattr(ring_store, "MOST_BYTES_IN_MEMORY", 0)
     rng = np.random.default_rng(0)
     polar = {"transform": (-3e6, 1e5, 0, 3e6, 0, -1e5), "crs": "EPSG:3413"}
@@ -22,17 +19,7 @@ def test_polygons_on_disk_and_majority_in_another_crs_run_on_dask(importable, mo
         majority=True,
     )
     zones = polygons_of([[[star(rng, x, 75, 14, 9)]] for x in (-40, 175)], "EPSG:4326")
-    local = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "worker_dashboard_address": None,
-        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    }
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
-        Client(cluster) as client,
-    ):
-        found = zone_scores(pair, zones, runner=Runner(client.get_executor(), block=(32, 32)))
+    found = zone_scores(pair, zones, runner=Runner(dask, block=(32, 32)))
     expected = zone_scores(pair, zones, runner=Runner(block=(32, 32))).table("output")
     assert found.table("output") == expected
     assert all(row["cells_predicted"] for row in expected.records())

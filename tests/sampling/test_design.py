@@ -136,10 +136,7 @@ def test_intervals_hold_the_truth_nine_times_in_ten():
     assert all(0.9 * runs <= count < runs for count in held.values()), held
 
 
-def test_both_jobs_run_unchanged_on_dask(importable, monkeypatch):
-    from distributed import Client, LocalCluster
-
-    monkeypatch.syspath_prepend(importable)
+def test_both_jobs_run_unchanged_on_dask(dask):
     truth, first, second = landscape(shape=(30, 30))
     maps = Raster(raster("first.tif", first)), Raster(raster("second.tif", second))
     area = Polygons.from_wkb([wkb(box(0, 0, 25, 30))], crs=UTM)
@@ -150,17 +147,7 @@ def test_both_jobs_run_unchanged_on_dask(importable, monkeypatch):
         found = point_accuracy(maps[1], labelled(sample, truth), area=area, runner=runner)
         return sample, found.scores, found.table("classes")
 
-    local = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "worker_dashboard_address": None,
-        "scheduler_kwargs": {"dashboard": False, "dashboard_address": "127.0.0.1:0"},
-    }
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, **local) as cluster,
-        Client(cluster) as client,
-    ):
-        assert results(Runner(client.get_executor(), block=(16, 16))) == results(Runner(threads=2))
+    assert results(Runner(dask, block=(16, 16))) == results(Runner(threads=2))
 
 
 def test_the_script_in_the_manual():
