@@ -39,7 +39,7 @@ class ExplorePage(QWidget):
         self.matrix.itemSelectionChanged.connect(self._light_up)
         self.again = Button(tr("Compare"), self.compare)
         self.report = Button(tr("Report"), lambda: open_file(self._report), tr("Open the report."))
-        self.clear = Button(tr("Show the whole map"), self.matrix.clearSelection)
+        self.clear = Button(tr("Switch off the light"), self.matrix.clearSelection)
         self.pyramid, self.hotspots = PyramidSlider(session), HotspotList(session, canvas)
         self._matrix_section = section(
             tr("Confusion matrix, in %"), self.matrix, self.caption, self.clear

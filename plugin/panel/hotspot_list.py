@@ -99,7 +99,7 @@ class HotspotList(QWidget):
 def _cells(hotspot: Row) -> tuple[str, str]:
     hectares = hotspot["disagreeing_hectares"]
     return (
-        "{rank}. {reference_label} → {predicted_label}".format(**hotspot),
+        "#{rank}  {reference_label} → {predicted_label}".format(**hotspot),
         tr("{area} ha", area=figure(hectares, 1))
         if hectares
         else tr("{count} cells", count=figure(hotspot["disagreeing_cells"])),

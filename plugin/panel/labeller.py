@@ -31,6 +31,7 @@ class Labeller(QWidget):
         self._session, self._canvas, self.sample = session, canvas, sample
         self._index = sample.next_unlabelled(-1) or 0
         self._trail: list[int] = []
+        self._earlier_view = canvas.extent()
         self._shortcuts: list[QShortcut] = []
         self._outline = QgsRubberBand(canvas)
         self._outline.setFillColor(QColor("transparent"))
@@ -73,6 +74,8 @@ class Labeller(QWidget):
     def finish(self) -> None:
         for each in (*self._shortcuts, self._outline):
             sip.delete(each)
+        self._canvas.setExtent(self._earlier_view)
+        self._canvas.refresh()
         self.hide()
         self.deleteLater()
 

@@ -10,7 +10,7 @@ from qgis.core import Qgis, QgsProject, QgsRasterLayer, QgsSingleBandPseudoColor
 from qgis.PyQt.QtCore import Qt
 from qgis.PyQt.QtWidgets import QSlider, QWidget
 
-from ...algorithms.frontend import Slice, tr
+from ...algorithms.frontend import METRICS, Slice, tr
 from .results import add_result, uncover
 from .runs import Run
 from .session import TEMPORARY, Session
@@ -64,18 +64,18 @@ class PyramidSlider(QWidget):
     def _make(self) -> None:
         setup = self._session.setup
         parameters = setup.pair_parameters()
-        metric = "F1" if "PRESENT" in parameters else "MATCH"
+        metric = "f1" if "PRESENT" in parameters else "match"
+        output = f"OUTPUT_{metric.upper()}"
 
         def show(run: Run) -> None:
-            layer = run.layer(f"OUTPUT_{metric}")
+            layer = run.layer(output)
             add_result(layer, tr("Pyramid"), setup.title)
             self._take(layer.id())
             self._session.revealed.emit(self)
 
         parameters |= {"SLICES": "doubling", "WINDOWS": "doubling", "CLIP_EDGES": True}
-        self._session.run(
-            "focalpyramid", parameters | {f"OUTPUT_{metric}": TEMPORARY}, show, again=self._make
-        )
+        parameters |= {"METRICS": [METRICS.index(metric)], output: TEMPORARY}
+        self._session.run("focalpyramid", parameters, show, again=self._make)
 
     def _refresh(self) -> None:
         self.make.setEnabled(self._session.is_ready)

@@ -131,7 +131,7 @@ def test_a_click_on_a_hotspot_zooms_to_it(patched, canvas):
     canvas.setDestinationCrs(QgsCoordinateReferenceSystem("EPSG:3857"))
     hotspots = patched.explore.hotspots
     click(hotspots.find)
-    assert [row[0] for row in texts(hotspots.table)] == ["1. 1 → 2", "2. 2 → 1"]
+    assert [row[0] for row in texts(hotspots.table)] == ["#1  1 → 2", "#2  2 → 1"]
     for row, (x, y, size) in enumerate([(250, 250, 300), (800, 650, 200)]):
         click_cell(hotspots.table, row, 0)
         view = canvas.mapSettings().outputExtentToLayerExtent(

@@ -122,6 +122,7 @@ def test_the_mapped_class_is_hidden_while_labelling(labelling, panel, canvas):
     open_tab(panel, "Explore")
     assert shown_layers() == {"imagery", "model", "sample"}
     assert not outlines(canvas)
+    assert canvas.center().x() == pytest.approx(500)
 
 
 def test_an_earlier_sample_is_never_overwritten(labelling, panel):
