@@ -33,7 +33,7 @@ class CellAreas:
         self._grid, self._globe, self._crs = grid, globe, describe(grid.crs)
         self.typical = abs(grid.signed_cell_area) * self._crs.metres**2
         self.vary, self.spread = False, 1.0
-        if not self._crs.geographic:
+        if not self._crs.geographic or globe.is_missed:
             return
         cols, rows = self._centres(33 if globe.has_edge else 9)
         sample = self._on_globe(cols, rows)

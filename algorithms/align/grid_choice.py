@@ -51,7 +51,7 @@ def choose_grid(
     if area:
         limit = lattice.bounds_of(area.name, area)
         box = limit if unbounded[0] and not shared else common(box, limit, lattice.grid)
-    if box == NOWHERE or (area and not unbounded[0] and not needs_size and not snapped(box).cells):
+    if box == NOWHERE:
         raise no_overlap(layers[0].name, (area or layers[-1]).name)
     if needs_size:
         polygons = [cast(Polygons, layer.source) for layer in layers]

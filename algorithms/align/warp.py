@@ -12,9 +12,9 @@ from functools import cached_property
 import numpy as np
 
 from ..core.grid import SNAP, Grid, Window, mesh
-from ..io.crs import Projection, near_longitude, period
+from ..io.crs import Projection, near_longitude
 from ..reproject.centres import TIE, TOLERANCE, Centres, is_smooth
-from ..reproject.globe import Globe
+from ..reproject.globe import Globe, period_of
 
 NODE_SPACINGS = (64, 32, 16, 8, 4)
 SURVEY_POINTS = 17
@@ -155,7 +155,7 @@ class Warp:
 def place(grid: Grid, x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Fractional columns and rows of points in the grid's CRS, however it counts longitude."""
     middle, _ = grid.to_world(grid.width / 2 - TIE, grid.height / 2)
-    return grid.to_cell(near_longitude(x, middle, period(grid.crs)), y)
+    return grid.to_cell(near_longitude(x, middle, period_of(grid)), y)
 
 
 def cell_index(places: np.ndarray, size: int) -> np.ndarray:

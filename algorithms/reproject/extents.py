@@ -10,9 +10,9 @@ from ..core.grid import SNAP, Grid, Window
 from ..geometry.polynomial import Polynomial
 from ..geometry.ring_store import RingStore
 from ..geometry.rings import Bounds, Rings
-from ..io.crs import Projection, describe, near_longitude, period
+from ..io.crs import Projection, describe, near_longitude
 from .charts import MESH_POINTS, bounds_of
-from .globe import round_trip
+from .globe import period_of, round_trip
 from .own_crs import PolygonLookup, shifts
 
 NOWHERE = Bounds(0.0, 0.0, 0.0, 0.0)
@@ -59,7 +59,7 @@ def snapped(box: Bounds) -> Window:
 
 def columns_around(grid: Grid) -> float:
     """After how many columns the world repeats; 0 if it does not."""
-    return 0.0 if grid.is_rotated else period(grid.crs) / grid.cell_size[0]
+    return 0.0 if grid.is_rotated else period_of(grid) / grid.cell_size[0]
 
 
 def once_around(box: Bounds, lattice: Grid) -> Bounds:
@@ -79,15 +79,15 @@ def _in_same_crs(rings: Rings, boxes: Bounds, lattice: Grid) -> Bounds:
     """Each ring is moved to the lattice's way of counting longitude."""
     if lattice.is_rotated:
         return Bounds.around(*lattice.to_cell(rings.x, rings.y))
-    middles, turn = boxes.centre[0], period(lattice.crs)
-    if turn and np.ptp(middles) < 2 * turn:
+    middles, turn = boxes.centre[0], period_of(lattice)
+    if turn:
         boxes = boxes.shifted(turn * np.round((_middle(lattice) - middles) / turn))
     return Bounds.around(*lattice.to_cell(*boxes.total().mesh(2)))
 
 
 def _where_smooth(shapes: RingStore, project: Projection, lattice: Grid) -> Bounds | None:
     """The bounds of the outlines; `None` if a pole, a seam or the globe's edge is in the way."""
-    box, turn = shapes.bounds, period(lattice.crs)
+    box, turn = shapes.bounds, period_of(lattice)
     places = box.mesh(MESH_POINTS)
     x, y = round_trip(project, *places)
     if np.isnan(x).any():
@@ -112,7 +112,7 @@ def _where_smooth(shapes: RingStore, project: Projection, lattice: Grid) -> Boun
 
 def _where_torn(shapes: RingStore, project: Projection, lattice: Grid) -> Bounds:
     """The bounds of points on and in the shapes, with a margin for what lies between them."""
-    box, turn = shapes.bounds, period(lattice.crs)
+    box, turn = shapes.bounds, period_of(lattice)
     inner = box.mesh(_INNER_POINTS).reshape(2, -1)
     own = PolygonLookup(shapes, Projection(project.source, project.source, project.layers))
     step = max(box.width, box.height) / _STEPS

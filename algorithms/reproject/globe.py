@@ -19,6 +19,15 @@ _SURVEY_POINTS = 33
 _NODE_SPACING = 16
 
 
+def period_at(crs: str, y: float) -> float:
+    """The CRS's `period`; 0 if `y` is so far beyond the pole that the CRS must be wrong."""
+    return period(crs) if abs(y) <= period(crs) / 2 else 0.0
+
+
+def period_of(grid: Grid) -> float:
+    return period_at(grid.crs, grid.to_world(grid.width / 2, grid.height / 2)[1])
+
+
 def round_trip(project: Projection, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """The projected points, in the shape (2, ...), and NaN for those that do not come back."""
     crs, moved = describe(project.source), np.array(project(x, y))

@@ -19,10 +19,10 @@ from ..geometry.ring_index import RingIndex
 from ..geometry.ring_store import RingStore
 from ..geometry.rings import Bounds, Rings
 from ..geometry.spans import Overlay, Spans
-from ..io.crs import Projection, near_longitude, period
+from ..io.crs import Projection, near_longitude
 from .charts import Chart, bounds_of
 from .extents import common, extent, outline, snapped
-from .globe import Globe
+from .globe import Globe, period_of
 from .own_crs import PolygonLookup
 
 SMALLEST_TILE_CELLS = 2**11
@@ -73,7 +73,7 @@ class GridPolygons:
         for index in self._lookup.rings:
             chosen = np.flatnonzero(wanted[index.rings.features])
             x, y = self._lookup.project.inverse(*index.bounds.chosen(chosen).centre)
-            cells = grid.to_cell(near_longitude(x, middle, period(grid.crs)), y)
+            cells = grid.to_cell(near_longitude(x, middle, period_of(grid)), y)
             count += np.unique(
                 index.rings.features[chosen[bounds_of(grid.window).holds(*cells)]]
             ).size

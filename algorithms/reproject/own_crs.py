@@ -11,7 +11,8 @@ from ..geometry.containment import containing
 from ..geometry.ring_index import RingIndex
 from ..geometry.ring_store import RingStore
 from ..geometry.rings import Bounds
-from ..io.crs import Projection, period
+from ..io.crs import Projection
+from .globe import period_at
 
 
 class PolygonLookup:
@@ -19,9 +20,7 @@ class PolygonLookup:
 
     def __init__(self, rings: RingStore, project: Projection) -> None:
         self.rings, self.project = rings, project
-        turn = period(project.target)
-        # Coordinates that go around the world twice are no longitudes, whatever the CRS says.
-        self.period = turn if rings.ring_count and rings.bounds.width < 2 * turn else 0.0
+        self.period = period_at(project.target, rings.bounds.centre[1]) if rings.ring_count else 0.0
 
     def near(self, box: Bounds) -> Iterator[tuple[RingIndex, float]]:
         """The chunks near a box in the rings' CRS, whichever way each counts longitude.

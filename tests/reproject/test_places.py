@@ -258,14 +258,21 @@ def test_cells_off_the_globe_have_no_vote():
 
 
 def test_a_wrong_crs_is_warned_of_and_no_cell_is_lost():
-    both = Raster(raster("r.tif", [[1, 2]], crs=LON_LAT))
-    result = match_score(Pair(both, Raster(raster("p.tif", [[1, 2]], crs=LON_LAT))))
-    assert (result.scores["match"], result.scores["cells_predicted"]) == (1, 2)
-    assert "lies off the globe" in result.warnings[0]
+    values = np.random.default_rng(0).integers(1, 4, (2, 5, 100))
+    pair = Pair(*(Raster(raster(f"{n}.tif", values[n], crs=LON_LAT)) for n in (0, 1)))
+    result = match_score(pair)
+    assert result.scores["match"] == pytest.approx((values[0] == values[1]).mean())
+    assert result.scores["cells_predicted"] == 500
+    area = polygons_of([[[rectangle(500_000, 4_999_950, 500_200, 5_000_000)]]], LON_LAT)
+    assert match_score(replace(pair, area=area)).scores["cells_predicted"] == 100
+    assert "lies off the globe" in result.warnings[-1]
 
 
-@pytest.mark.parametrize("lattice", [0, 1, 10, 13, 15])
-@pytest.mark.parametrize("place", [0, 2, 3, 4, 5, 6, 7, 9, 12, 13])
+@pytest.mark.parametrize(
+    ("place", "lattice"),
+    [(place, lattice) for place in (0, 2, 3, 4, 5, 6, 7, 9, 12, 13) for lattice in (0, 1, 10, 13)]
+    + [(place, 15) for place in (0, 3, 4, 6, 7, 13)],
+)
 def test_the_extent_holds_every_cell_of_a_reference_in_another_crs(place, lattice):
     own, world = grid_of(*GRIDS[place]), grid_of(*GRIDS[lattice], shape=(120, 240))
     if lattice == 15:
@@ -274,7 +281,5 @@ def test_the_extent_holds_every_cell_of_a_reference_in_another_crs(place, lattic
     turn = {0: 360, 2: 360, 3: 360, 6: 2 * np.pi * 6378137}.get(place, 0)
     cols, rows = own.to_cell(np.array([x - turn, x, x + turn]), y)
     inside = ((cols >= 0) & (cols < 180) & (rows >= 0) & (rows < 90)).any(axis=0) & on_globe(world)
-    if not inside.any():
-        return
     pair = Pair(saved("r.tif", 1, own), saved("p.tif", 1, world), grid=2, extent=Extent.REFERENCE)
     assert match_score(pair).scores["cells_predicted"] == pytest.approx(inside.sum(), abs=2)

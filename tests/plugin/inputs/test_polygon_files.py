@@ -13,6 +13,7 @@ from qgis.core import (
 )
 
 from map_agreement.algorithms import Polygons
+from map_agreement.algorithms.io import vector_file
 from map_agreement.plugin.compat import new_field
 from map_agreement.plugin.inputs.vectors import VectorSnapshot
 from support.files import box, raster, text_file, vector
@@ -69,6 +70,21 @@ def test_values_nulls_and_filters(cells, never_one_by_one, name):
     assert layer.setSubsetString('"year" = 2020')
     assert cells(layer, "cover") == {"Forêt": 1, "Bog": 3, None: 6}
     assert Polygons.read(name, "cover", filter="year = 2021").count == 2
+
+
+@pytest.mark.parametrize("name", ["p.gpkg", "p.shp", "p.gdb"])
+def test_many_features_and_fields_with_some_deleted(cells, never_one_by_one, monkeypatch, name):
+    monkeypatch.setattr(vector_file, "BATCH_FEATURES", 2)
+    others = {f"other{n}": [n] * 10 for n in range(140)}
+    shapes = [box(n, 0, n + 1, 1) for n in range(10)]
+    source = vector("all.gpkg", shapes, **others, code=[1, 1, 1, 2, 2, 3, 3, 3, 3, 4])
+    gdal.VectorTranslate(name, source, format="OpenFileGDB" if name == "p.gdb" else None)
+    layer = QgsVectorLayer(str(Path(name).resolve()))
+    assert cells(layer, "code") == {"1": 3, "2": 2, "3": 4, "4": 1}
+    assert layer.dataProvider().deleteFeatures([f.id() for f in layer.getFeatures("code = 2")])
+    assert cells(layer, "code") == {"1": 3, None: 2, "3": 4, "4": 1}
+    assert layer.setSubsetString("code > 1 AND other139 = 139")
+    assert cells(layer, "code") == {None: 5, "3": 4, "4": 1}
 
 
 def test_the_chosen_table_of_a_geopackage(cells, never_one_by_one):
