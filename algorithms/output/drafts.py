@@ -26,10 +26,12 @@ class Draft:
     """Stands for `path`, where the file that is to become `target` is written.
 
     `path` has the name of `target` and a folder to itself. Any other file there moves with it.
+    A file that `is_temporary` is for this QGIS alone, and need not suit other programs.
     """
 
     path: Path
     target: Path
+    is_temporary: bool = False
 
     def __fspath__(self) -> str:
         return str(self.path)

@@ -51,6 +51,9 @@ class Outputs(ExitStack):
             staging.check_projection_files()
             staging.check_replaceable()
             self.enter_context(opening.pop_all())
+        self._temporary = {
+            name for name, path in wanted.items() if isinstance(path, Draft) and path.is_temporary
+        }
         self._drafts = {name: Path(path) for name, path in wanted.items()}
         self.push(lambda failure, *_: None if failure else staging.deliver())
 
@@ -83,6 +86,7 @@ class Outputs(ExitStack):
             block=block,
             threads=self._runner.workers,
             bands=bands,
+            is_temporary=name in self._temporary,
         )
         self._writers[name] = writer
         self.callback(writer.abandon)

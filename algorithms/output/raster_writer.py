@@ -75,6 +75,7 @@ class RasterWriter:
         block: tuple[int, int],
         threads: int,
         bands: Sequence[str] = ("",),
+        is_temporary: bool = False,
     ) -> None:
         self._path, self._driver = path, driver_for(path)
         self._dataset: Any = None
@@ -89,8 +90,7 @@ class RasterWriter:
             *_layout(grid, block),
             "INTERLEAVE=BAND",
             "PHOTOMETRIC=MINISBLACK",
-            "COMPRESS=DEFLATE",
-            "ZLEVEL=1",
+            *_compression(dtype, is_temporary),
             "BIGTIFF=IF_SAFER",
             f"NUM_THREADS={threads}",
         ]
@@ -232,6 +232,14 @@ def _world_file(transform: Sequence[float]) -> str:
     x, x_by_col, x_by_row, y, y_by_col, y_by_row = transform
     centre = x + (x_by_col + x_by_row) / 2, y + (y_by_col + y_by_row) / 2
     return "".join(f"{each!r}\n" for each in (x_by_col, y_by_col, x_by_row, y_by_row, *centre))
+
+
+def _compression(dtype: np.dtype, is_temporary: bool) -> list[str]:
+    """ZSTD packs scores several times as fast as DEFLATE, but not every program reads it."""
+    offered = gdal.GetDriverByName("GTiff").GetMetadataItem("DMD_CREATIONOPTIONLIST")
+    if is_temporary and dtype.kind == "f" and "ZSTD" in offered:
+        return ["COMPRESS=ZSTD", "ZSTD_LEVEL=1"]
+    return ["COMPRESS=DEFLATE", "ZLEVEL=1"]
 
 
 def _layout(grid: Grid, block: tuple[int, int]) -> list[str]:

@@ -45,17 +45,19 @@ class RunFolder:
             )
 
     def keep(self) -> None:
-        """From now on, no other run clears it."""
-        if self._lock:
-            with suppress(sqlite3.Error):
-                self._lock.execute("PRAGMA user_version=0")
-            self._lock.close()
-            self._lock = None
+        """No later run clears it, unless `remove` is called."""
+        self._mark(clearable=False)
 
     def remove(self) -> None:
+        self._mark(clearable=True)
         if self._lock:
             self._lock.close()
         _remove(self.path)
+
+    def _mark(self, clearable: bool) -> None:
+        if self._lock:
+            with suppress(sqlite3.Error):
+                self._lock.execute(f"PRAGMA user_version={clearable:d}")
 
 
 def _is_abandoned(folder: Path) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -164,7 +164,8 @@ class Destinations(ExitStack):
             endings = re.findall(r"\.\w+", output.definition.fileFilter())
             if Path(output.source).suffix.lower() not in endings:
                 raise wrong_ending(output.source, endings)
-        output.draft = self._staging.draft(output.source)
+        is_temporary = destination == QgsProcessing.TEMPORARY_OUTPUT
+        output.draft = replace(self._staging.draft(output.source), is_temporary=is_temporary)
 
     def _claim_table(self, output: _Output, destination: str, inputs: Inputs) -> None:
         given = self._parameters[output.name]

@@ -19,7 +19,7 @@ from qgis.core import (
     QgsProject,
     QgsProviderRegistry,
 )
-from qgis.PyQt.QtCore import QObject, pyqtSignal, pyqtSlot
+from qgis.PyQt.QtCore import QObject, QSignalBlocker, pyqtSignal, pyqtSlot
 
 from ...algorithms import Runner, UnwritableOutput
 from ...algorithms.frontend import same_file, tr
@@ -103,8 +103,10 @@ class LoadedLayers:
             style = QgsMapLayerStyle()
             style.readFromLayer(layer)
             released.append(_Released(layer.id(), layer.source(), layer.crs(), style, file))
-            layer.reload()  # This closes the connections that QGIS keeps in a pool.
-            layer.setDataSource("", layer.name(), layer.providerType())
+            # Unannounced, or an attribute table would open the file again, and lose its columns.
+            with QSignalBlocker(layer):
+                layer.reload()  # This closes the connections that QGIS keeps in a pool.
+                layer.setDataSource("", layer.name(), layer.providerType())
         return released
 
     def _reload(self, released: list[_Released], is_replaced: bool) -> None:

@@ -1,6 +1,7 @@
 """The files of a job that a script runs."""
 
 import os
+import shutil
 import stat
 import subprocess
 import sys
@@ -58,6 +59,14 @@ def test_the_next_run_clears_the_draft_of_a_killed_one(pair, importable):
     environment = {**os.environ, "PYTHONPATH": str(importable)}
     subprocess.run([sys.executable, "-c", KILLED], env=environment, check=True)
     assert len(list(Path().glob(".*/*/out.tif"))) == 1
+    compare(pair, output="out.tif")
+    assert list(Path().glob(".*")) == []
+
+
+def test_the_next_run_clears_what_could_not_be_deleted(pair):
+    with failing(shutil, "rmtree", {0}):
+        compare(pair, output="out.tif")
+    assert len(list(Path().glob(".*"))) == 1
     compare(pair, output="out.tif")
     assert list(Path().glob(".*")) == []
 

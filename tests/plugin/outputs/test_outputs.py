@@ -269,6 +269,18 @@ def test_a_format_that_cannot_hold_such_a_crs(run, extension):
         run("matchscore", **both, OUTPUT=f"out.{extension}")
 
 
+def test_only_temporary_scores_are_packed_in_a_way_that_some_programs_cannot_read(run, maps):
+    kept, temporary = (
+        gdal.Open(
+            run("focalpyramid", **maps, PRESENT="1", SLICES=[1, 3], OUTPUT_F1=path)["OUTPUT_F1"]
+        )
+        for path in ("f1.tif", MEMORY)
+    )
+    packing = [each.GetMetadataItem("COMPRESSION", "IMAGE_STRUCTURE") for each in (kept, temporary)]
+    assert packing == ["DEFLATE", "ZSTD"]
+    np.testing.assert_array_equal(kept.ReadAsArray(), temporary.ReadAsArray())
+
+
 def test_each_table_of_a_new_geopackage_opens_as_itself(run, maps):
     for plain, other in (("MATRIX", "CLASSES"), ("CLASSES", "MATRIX")):
         outputs = {plain: f"{plain}.gpkg", other: f"{plain}.gpkg|layername=other"}

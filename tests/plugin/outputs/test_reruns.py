@@ -12,8 +12,12 @@ from qgis.core import (
     QgsProcessingException,
     QgsProject,
     QgsVectorLayer,
+    QgsVectorLayerCache,
 )
-from qgis.PyQt.QtCore import QEventLoop
+from qgis.gui import QgsAttributeTableModel, QgsMapCanvas
+from qgis.PyQt import sip
+from qgis.PyQt.QtCore import QEventLoop, Qt
+from qgis.PyQt.QtTest import QTest
 
 from map_agreement.plugin.outputs.geopackage import GeoPackage
 from support.faults import failing, snapshot
@@ -88,6 +92,29 @@ def test_a_background_run_reloads_layers_on_the_main_thread(first, second):
     assert (outcome, threads) == ([True], {threading.get_ident()})
     assert layer.dataProvider().thread() == layer.thread()
     assert (values(layer), list(legend(layer))) == ([1, 0, 0, 0], SECOND_LEGEND)
+
+
+def test_a_rerun_with_the_map_drawn_and_the_attribute_table_open(first, second):
+    zones = vector("z.gpkg", [box(0, 0, 4, 2)])
+    load_results("matchscore", **first, OUTPUT=full("out.tif"))
+    load_results("zones", **first, ZONES=zones, OUTPUT=full("zones.shp"))
+    table, match = sorted(QgsProject.instance().mapLayers().values(), key=lambda each: each.type())
+    canvas, cache = QgsMapCanvas(), QgsVectorLayerCache(table, 9)
+    model = QgsAttributeTableModel(cache)
+    model.loadLayer()
+    canvas.setLayers([table, match])
+    canvas.setExtent(match.extent())
+    drawn = QEventLoop()
+    canvas.mapCanvasRefreshed.connect(drawn.quit)
+    canvas.show()
+    drawn.exec()
+    load_results("matchscore", **second, OUTPUT=full("out.tif"))
+    load_results("zones", **second, ZONES=zones, OUTPUT=full("zones.shp"))
+    QTest.qWait(1)
+    cell = model.index(0, table.fields().indexOf("match"))
+    assert (values(match), model.data(cell, Qt.ItemDataRole.EditRole)) == ([1, 0, 0, 0], 0.25)
+    for each in (model, cache, canvas):
+        sip.delete(each)
 
 
 def test_after_a_failure_the_layer_is_as_the_user_had_it(run, first, second):
