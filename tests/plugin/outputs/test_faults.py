@@ -11,6 +11,7 @@ import pytest
 from osgeo import gdal
 from qgis.core import QgsProcessingException
 
+from map_agreement.algorithms import UnwritableOutput
 from map_agreement.plugin.outputs import geopackage
 from support.faults import failing, files_limited_to, snapshot
 from support.files import box, named, text_file, vector
@@ -155,7 +156,10 @@ def test_a_geopackage_that_fails_takes_back_those_before_it(run, maps, last):
     run("compare", **maps[0], **outputs)
     vector("files/project.gpkg", [box(0, 0, 1, 1)], layer="districts")
     before = content("files")
-    with failing(geopackage, "merge", {last}, KeyError()), pytest.raises(QgsProcessingException):
+    with (
+        failing(geopackage, "merge", {last}, UnwritableOutput()),
+        pytest.raises(QgsProcessingException),
+    ):
         run("compare", **maps[1], **outputs)
     assert content("files") == before
 
