@@ -120,7 +120,7 @@ class ExplorePage(QWidget):
         self.caption.say(
             describe(pairs)
             if pairs
-            else tr("Rows are the reference. Click a cell to light up its places on the map.")
+            else tr("Rows are predicted, columns the reference. Click a cell to light it up.")
         )
         if not pairs:
             self._spotlight.hide()

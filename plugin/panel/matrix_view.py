@@ -44,7 +44,7 @@ def describe(pairs: Sequence[Row]) -> str:
 
 
 class MatrixView(Table):
-    """Reference classes are in rows, and each cell shows its percentage of the map."""
+    """The prediction is in rows, as in the reports. A cell shows its percentage of the map."""
 
     def __init__(self) -> None:
         super().__init__(tr("Confusion matrix"))
@@ -61,8 +61,8 @@ class MatrixView(Table):
 
     def show_matrix(self, pairs: Sequence[Row], classes: Sequence[Row]) -> None:
         """From the rows of a tool's MATRIX and CLASSES."""
-        rows = {each["class"]: each["label"] for each in classes}
-        columns = rows | {p["predicted"]: p["predicted_label"] for p in pairs}
+        columns = {each["class"]: each["label"] for each in classes}
+        rows = columns | {p["predicted"]: p["predicted_label"] for p in pairs}
         self.clear()
         self.setRowCount(len(rows))
         self.setColumnCount(len(columns))
@@ -70,10 +70,10 @@ class MatrixView(Table):
             self.setHorizontalHeaderItem(index, self._heading(label))
         for index, label in enumerate(rows.values()):
             self.setVerticalHeaderItem(index, self._heading(label))
-        place = {cls: index for index, cls in enumerate(columns)}
+        place = {cls: index for index, cls in enumerate(rows)}
         largest = max((pair["percent"] for pair in pairs), default=0)
         for pair in pairs:
-            self.setItem(place[pair["reference"]], place[pair["predicted"]], _cell(pair, largest))
+            self.setItem(place[pair["predicted"]], place[pair["reference"]], _cell(pair, largest))
         self.updateGeometry()
 
     def selected_pairs(self) -> list[Row]:

@@ -11,7 +11,7 @@ from qgis.PyQt.QtWidgets import QTabWidget, QWidget
 from ...algorithms.frontend import tr
 from .explore_page import ExplorePage
 from .label_page import LabelPage
-from .results import leave_out_of_saved_project
+from .results import leave_out_of_saved_layers, leave_out_of_saved_tree
 from .session import Session
 from .setup_page import SetupPage
 from .status_bar import StatusBar
@@ -44,7 +44,8 @@ class Panel(QWidget):
         self.setFocusProxy(self.tabs)
         self.tabs.currentChanged.connect(self.leave_canvas)
         session.revealed.connect(self._reveal)
-        QgsProject.instance().writeProject.connect(leave_out_of_saved_project)
+        QgsProject.instance().writeProject.connect(leave_out_of_saved_tree)
+        QgsProject.instance().writeMapLayer.connect(leave_out_of_saved_layers)
         session.load()
 
     def sizeHint(self) -> QSize:
@@ -59,7 +60,8 @@ class Panel(QWidget):
         self.session.runs.stop()
         self.session.reset.emit()
         self.setup.tools.menu().close_dialogs()
-        QgsProject.instance().writeProject.disconnect(leave_out_of_saved_project)
+        QgsProject.instance().writeProject.disconnect(leave_out_of_saved_tree)
+        QgsProject.instance().writeMapLayer.disconnect(leave_out_of_saved_layers)
 
     def _reveal(self, widget: QWidget) -> None:
         # A result that comes in must not interrupt the labelling.

@@ -10,8 +10,7 @@ _TEMPORARY_SOURCE = "map_agreement/temporary_source"
 
 
 def temporary_results() -> list[QgsMapLayer]:
-    layers = QgsProject.instance().mapLayers().values()
-    return [each for each in layers if each.customProperty(_TEMPORARY_SOURCE) == each.source()]
+    return [*filter(_is_temporary, QgsProject.instance().mapLayers().values())]
 
 
 def add_result(layer: QgsMapLayer, name: str, group_name: str) -> None:
@@ -46,21 +45,24 @@ def uncover(layer: QgsMapLayer) -> None:
             node.setItemVisibilityChecked(False)
 
 
-def leave_out_of_saved_project(document: QDomDocument) -> None:
+def leave_out_of_saved_layers(layer: QgsMapLayer, element: QDomElement, _: QDomDocument) -> None:
     """Their files go when QGIS closes, and the project would then open with broken layers."""
+    if _is_temporary(layer):
+        element.clear()
+
+
+def leave_out_of_saved_tree(document: QDomDocument) -> None:
+    """The same for the layer tree, with any group that this leaves empty."""
     temporary = {layer.id() for layer in temporary_results()}
-
-    def elements(tag: str) -> list[QDomElement]:
-        nodes = document.elementsByTagName(tag)
-        return [nodes.at(index).toElement() for index in range(nodes.count())]
-
-    for layer in elements("maplayer"):
-        if layer.firstChildElement("id").text() in temporary:
-            layer.parentNode().removeChild(layer)
-    for node in elements("layer-tree-layer"):
+    nodes = document.elementsByTagName("layer-tree-layer")
+    for node in [nodes.at(index).toElement() for index in range(nodes.count())]:
         if node.attribute("id") in temporary:
             group = node.parentNode().toElement()
             group.removeChild(node)
             is_empty = group.elementsByTagName("layer-tree-layer").isEmpty()
             if is_empty and group.parentNode().nodeName() == "layer-tree-group":
                 group.parentNode().removeChild(group)
+
+
+def _is_temporary(layer: QgsMapLayer) -> bool:
+    return layer.customProperty(_TEMPORARY_SOURCE) == layer.source()

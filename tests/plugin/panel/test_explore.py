@@ -52,19 +52,20 @@ def test_a_cell_of_the_matrix_lights_up_its_places(paired, canvas):
     compare(paired)
     matrix, before = paired.explore.matrix, layer_names()
     assert texts(matrix) == [
-        ["33.3", "8.3", None, "8.3"],
-        [None, "16.7", "8.3", None],
-        ["8.3", None, "16.7", None],
+        ["33.3", None, "8.3"],
+        ["8.3", "16.7", None],
+        [None, "8.3", "16.7"],
+        ["8.3", None, None],
     ]
     canvas.setExtent(QgsRectangle(LEFT - 20, TOP - 80, LEFT + 140, TOP + 80))
-    for cell, places in {(0, 0): [0, 1, 2, 3], (0, 3): [4], (2, 0): [11], (1, 1): [6, 7]}.items():
+    for cell, places in {(0, 0): [0, 1, 2, 3], (3, 0): [4], (0, 2): [11], (1, 1): [6, 7]}.items():
         click_cell(matrix, *cell)
         assert lit_cells(canvas) == places
     assert paired.explore.caption.text() == (
         "Water in the reference, Water in the prediction: 16.7% of the map, 0.02 ha."
     )
     canvas.zoomByFactor(1.5)
-    matrix.selectRow(1)
+    matrix.selectColumn(1)
     assert lit_cells(canvas) == [6, 7, 8]
     assert layer_names() == before
     matrix.setFocus()

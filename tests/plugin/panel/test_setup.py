@@ -246,9 +246,8 @@ def test_the_set_up_opens_on_another_machine(paired, tmp_path, ending):
         shutil.move(path, "moved")
     shutil.rmtree(profile_folder())
     assert project.read(str(tmp_path / "moved" / f"work.{ending}"))
-    assert sorted(node.name() for node in project.layerTreeRoot().findLayers()) == [
-        *("model", "survey")
-    ]
+    for layers in (project.mapLayers().values(), project.layerTreeRoot().children()):
+        assert sorted(each.name() for each in layers) == ["model", "survey"]
     assert texts(paired.setup.legends) == legends
     assert compare(paired) == before
 
