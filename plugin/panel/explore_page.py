@@ -40,7 +40,7 @@ class ExplorePage(QWidget):
         self.again = Button(tr("Compare"), self.compare)
         self.report = Button(tr("Report"), lambda: open_file(self._report), tr("Open the report."))
         self.clear = Button(tr("Switch off the light"), self.matrix.clearSelection)
-        self.pyramid, self.hotspots = PyramidSlider(session), HotspotList(session, canvas)
+        self.pyramid, self.hotspots = PyramidSlider(session, canvas), HotspotList(session, canvas)
         self._matrix_section = section(
             tr("Confusion matrix, in %"), self.matrix, self.caption, self.clear
         )

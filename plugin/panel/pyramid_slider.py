@@ -7,7 +7,7 @@ from typing import Any
 
 from osgeo import gdal
 from qgis.core import Qgis, QgsProject, QgsRasterLayer, QgsSingleBandPseudoColorRenderer
-from qgis.PyQt.QtCore import Qt
+from qgis.PyQt.QtCore import Qt, pyqtSlot
 from qgis.PyQt.QtWidgets import QSlider, QWidget
 
 from ...algorithms.frontend import METRICS, Slice, tr
@@ -36,9 +36,11 @@ def slices_of(layer: Any) -> dict[int, tuple[Slice, str]]:
 class PyramidSlider(QWidget):
     """It works on any pyramid in the project, and can make one from the set-up."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, canvas: Any) -> None:
         super().__init__()
-        self._session = session
+        self._session, self._canvas = session, canvas
+        self._may_be_stale = False
+        canvas.mapCanvasRefreshed.connect(self._repaint)
         self._slices: dict[int, tuple[Slice, str]] = {}
         self.make = Button(
             tr("Map the agreement by scale"),
@@ -105,7 +107,16 @@ class PyramidSlider(QWidget):
             band = bands[min(self.slider.value(), len(bands) - 1)]
             renderer = layer.renderer().clone()
             (renderer.setBand if Qgis.QGIS_VERSION_INT < 33800 else renderer.setInputBand)(band)
+            self._may_be_stale |= self._canvas.isDrawing()
             layer.setRenderer(renderer)
             layer.triggerRepaint()
             uncover(layer)
             self.caption.say(self._slices[band][1])
+
+    @pyqtSlot()
+    def _repaint(self) -> None:
+        """A drawing that was under way when the band changed puts the old one into QGIS's cache."""
+        layer = self.layers.layer() if self._may_be_stale else None
+        self._may_be_stale = False
+        if layer is not None:
+            layer.triggerRepaint()

@@ -17,10 +17,12 @@ from support.files import cells_of, named, read
 
 # QGIS 3.22 crashes as it starts off screen, so it gets an X server of its own.
 DESKTOP = ["xvfb-run", "-a", "-s", "-screen 0 1600x1000x24", "timeout", "300", "qgis"]
-# Without the news feed, QGIS stays off the network.
+# Without the news feed and fonts to download, QGIS stays off the network.
 SETTINGS = r"""[core]
 NewsFeed\httpsfeedqgisorg\disabled=true
 httpsfeedqgisorg\disabled=true
+[fonts]
+downloadMissingFonts=false
 """
 
 
