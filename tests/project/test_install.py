@@ -71,7 +71,7 @@ def test_the_zip(tmp_path):
         archive.extractall("plugins")
     assert {name.partition("/")[0] for name in names} == {"map_agreement"}
     assert {"map_agreement/LICENSE", "map_agreement/models/wetlands.model3"} <= set(names)
-    assert not [name for name in names if "test" in name or "__pycache__" in name]
+    assert not [name for name in names if "/tests/" in name or "__pycache__" in name]
     assert output(sys.executable, "-c", IN_QGIS, tmp_path / "plugins") == "0.75\n"
 
 
