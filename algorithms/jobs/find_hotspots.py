@@ -71,8 +71,11 @@ def find_hotspots(
     if not (min_area >= 0 and min_cells >= 0):
         raise InvalidSetting(tr("The least size of a hotspot must be 0 or more."))
     kind = HotspotKind(kind)
+    # Against a mask, only a search for presence keeps the classes that are looked for.
+    needs_classes = as_list_text(present) and any(map(as_list_text, (in_reference, in_predicted)))
+    purpose = Purpose.PRESENCE if kind or needs_classes else Purpose.CLASSES
     with (
-        Comparison.of(pair, Purpose.PRESENCE if kind else Purpose.CLASSES, present) as comparison,
+        Comparison.of(pair, purpose, present) as comparison,
         scratch_folder(runner.temp_folder) as folder,
     ):
         grid, areas = comparison.grid, comparison.frame.areas

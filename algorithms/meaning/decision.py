@@ -21,7 +21,7 @@ from .empty_rules import (
 from .evidence import Evidence
 from .fill_rules import check_fill
 from .labels import own_styles, presence_styles, shared_styles
-from .legend_rules import check_table_merges, must_reduce
+from .legend_rules import check_table_merges, has_mask, must_reduce
 from .meaning import Meaning, Purpose, Reading, Recode
 from .names import class_names, pair_by_name
 from .presence_rules import (
@@ -61,7 +61,7 @@ def decide(
     `crosstabs` cross the first layer, the reference, with each of the others, by their own entries.
     For counts at sample points, `elsewhere` gives the entries of a whole map, by its index.
     """
-    aliases = pair_by_name(schemes, reading.by_code)
+    aliases = _best_pairing(schemes, reading, crosstabs)
     evidence = Evidence(schemes, aliases, crosstabs, elsewhere or {})
     selection = named_selection(evidence.names, reading.present, _known(schemes))
     selections = _selections(schemes, selection)
@@ -82,6 +82,8 @@ def decide(
     reduced = reading.purpose.scores and _has_outlines(schemes)
     if reading.purpose.scores and not reduced and not reading.by_code:
         reduced = must_reduce(evidence, selection if has_presence else None)
+        if reading.present and reading.purpose is Purpose.CLASSES:
+            reduced = reduced or has_mask(evidence, selection)
         if reduced:
             notes.append(tr("The legends differ, so all scores compare present and absent alone."))
     if has_presence:
@@ -94,6 +96,19 @@ def decide(
         own = (styles,) * len(schemes)
     recoding = _recoding(schemes, aliases, selection, reduced)
     return Meaning(*recoding, has_presence, styles, own, tuple(notes))
+
+
+def _best_pairing(
+    schemes: Sequence[ClassScheme], reading: Reading, crosstabs: Sequence[Crosstab]
+) -> list[dict[Any, Class]]:
+    """Where maps code one name differently, the reference's unnamed codes follow the best fit."""
+
+    def agreeing(aliases: Sequence[Mapping[Any, Class]]) -> int:
+        return Evidence(schemes, aliases, crosstabs, {}).agreeing()
+
+    legends = {frozenset(schemes[side].names.items()): side for side in range(1, len(schemes))}
+    leads = [0, *legends.values()] if len(legends) > 1 else [0]
+    return max((pair_by_name(schemes, reading.by_code, lead) for lead in leads), key=agreeing)
 
 
 def _poses_presence(evidence: Evidence, selection: Selection, reading: Reading) -> bool:
@@ -143,7 +158,7 @@ def _renaming_notes(evidence: Evidence) -> list[str]:
                 tr(
                     "Classes were paired by name. Those of “{layer}” count as follows: {classes}.",
                     layer=scheme.name,
-                    classes=comma_list(moved),
+                    classes=comma_list(moved, len(moved)),
                 )
             )
     return notes

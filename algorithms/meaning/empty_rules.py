@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import partial
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from ..classes.scheme import ClassScheme, LayerKind
 from ..classes.selection import Selection
 from ..classes.values import ABSENT, Class, Gap, is_class
 from ..core.errors import AmbiguousEmpty, Answer, Question
 from ..core.language import tr
+from ..metrics.crosstab import Crosstab
 from .evidence import Evidence, parameter_of
 from .meaning import Purpose, Reading
+
+_ABSENT_NAME = re.compile(r"(?i)0|absen(t|ce)|dry( land)?|upland|none|no[nt]?([\W_].*)?")
 
 
 def check_lone_classes(evidence: Evidence, selection: Selection, reading: Reading) -> None:
@@ -50,14 +54,17 @@ def has_open_gaps(scheme: ClassScheme) -> bool:
 
 def are_gaps_absent(evidence: Evidence, side: int, selections: Sequence[Selection]) -> bool:
     """For polygons under a presence question: absent in an inventory, unknown between plots."""
-    crosstab, own = evidence.facing(side), evidence.classes(side)
-    is_present = selections[int(not side) % len(selections)]
-    in_gaps = partial(crosstab.sum_where, lambda entry: entry is Gap.EMPTY)
-    gaps = in_gaps(is_class)
-    never_drawn = in_gaps(lambda e: is_class(e) and not is_present(e) and e not in own)
-    if 2 * never_drawn > gaps:
+    own = evidence.classes(side)
+    facing = [(evidence.facing(side), selections[0])]
+    if not side and len(selections) > 1:
+        facing = list(zip(evidence.crosstabs, selections[1:]))
+    if any(_has_upland_in_gaps(crosstab, is_present, own) for crosstab, is_present in facing):
         return True
-    if not gaps or not all(map(selections[side], own)):
+    absent = [cls for cls in own if not selections[side](cls)]
+    if len(selections) == 1:
+        # With no classes in the gaps to go by, another type of an inventory is no sign of plots.
+        absent = [cls for cls in absent if _means_nothing_there(evidence, cls)]
+    if absent or not any(_in_gaps(crosstab, is_class) for crosstab, _ in facing):
         return False
     problem = tr(
         "The gaps between the polygons of “{layer}” could mean absent, as in an inventory, or "
@@ -69,6 +76,20 @@ def are_gaps_absent(evidence: Evidence, side: int, selections: Sequence[Selectio
 
 def absent_class(selection: Selection) -> Class:
     return ABSENT if selection(0) else 0
+
+
+def _in_gaps(crosstab: Crosstab, test: Callable[[Any], bool]) -> int:
+    return crosstab.sum_where(lambda entry: entry is Gap.EMPTY, test)
+
+
+def _has_upland_in_gaps(crosstab: Crosstab, is_present: Selection, drawn: Sequence[Class]) -> bool:
+    """Whether most gap cells have, in the other map, absent classes that are never drawn."""
+    upland = _in_gaps(crosstab, lambda e: is_class(e) and not is_present(e) and e not in drawn)
+    return 2 * upland > _in_gaps(crosstab, is_class)
+
+
+def _means_nothing_there(evidence: Evidence, cls: Class) -> bool:
+    return any(_ABSENT_NAME.fullmatch(str(word)) for word in (cls, *evidence.names[0].get(cls, ())))
 
 
 def _is_lone(evidence: Evidence, side: int, selection: Selection, reading: Reading) -> bool:

@@ -10,7 +10,7 @@ from ..classes.values import Class, Entry, Gap, in_order, is_class
 from ..core.errors import Answer
 from ..core.language import tr
 from ..core.text import LISTED_IN_MESSAGES, comma_list
-from ..metrics.crosstab import Crosstab
+from ..metrics.crosstab import Crosstab, positions
 from .meaning import Recode
 from .names import class_names
 
@@ -50,6 +50,15 @@ class Evidence:
     def facing(self, side: int) -> Crosstab:
         """`side` in rows, against the reference; the reference faces the first other layer."""
         return self.crosstabs[side - 1].transposed() if side else self.crosstabs[0]
+
+    def agreeing(self) -> int:
+        """The cells in which a layer has the reference's class, summed over the layers."""
+        return sum(
+            int(each.cells[row, column])
+            for each in self.crosstabs
+            for row, column in enumerate(positions(each.reference, each.predicted))
+            if column < len(each.predicted) and is_class(each.reference[row])
+        )
 
     def classes(self, side: int) -> list[Any]:
         return in_order(filter(is_class, self.found[side]))

@@ -28,6 +28,18 @@ def must_reduce(evidence: Evidence, presence: Selection | None) -> bool:
     return False
 
 
+def has_mask(evidence: Evidence, presence: Selection) -> bool:
+    """Whether a map that can only say present or absent faces one with more classes."""
+
+    def is_mask(side: int, other: int) -> bool:
+        classes = set(filter(is_class, _has(evidence, side, other)))
+        is_binary = sorted(map(presence, classes)) == [False, True]
+        is_meant = 0 in classes or evidence.schemes[side].table is not None
+        return is_binary and is_meant and len(evidence.classes(other)) > 2
+
+    return any(is_mask(side, 0) or is_mask(0, side) for side in evidence.sides[1:])
+
+
 def check_table_merges(evidence: Evidence, entries: Sequence[Iterable[Entry]]) -> None:
     """Another layer's names may make one class of a table's text and an uncovered value."""
     for scheme, aliases, own in zip(evidence.schemes, evidence.aliases, entries):

@@ -14,16 +14,20 @@ Member = tuple[int, Any]
 Names = dict[Any, tuple[str, ...]]
 
 
-def pair_by_name(schemes: Sequence[ClassScheme], by_code: bool) -> list[dict[Any, Class]]:
+def pair_by_name(
+    schemes: Sequence[ClassScheme], by_code: bool, lead: int = 0
+) -> list[dict[Any, Class]]:
     """For each layer, the classes that must be renamed so that equal names are one class.
 
     The rest keep their codes, unless a name took the code. With `by_code`, names only serve to
-    find the codes of text classes, which have none of their own.
+    find the codes of text classes, which have none of their own. A shared class takes its code
+    from the first layer, or else from the layer `lead`, or else from the next that has one.
     """
     aliases: list[dict[Any, Class]] = [{} for _ in schemes]
     taken: set[Class] = set()
     displaced: list[Member] = []
     for name, members in _groups(schemes, by_code).items():
+        members.sort(key=lambda member: member[0] not in (0, lead))
         codes = [cls for _, cls in members if not isinstance(cls, str)] or [members[0][1]]
         shared = name if codes[0] in taken else codes[0]
         taken.add(shared)
