@@ -14,14 +14,15 @@ from ..metrics.crosstab import Crosstab
 from .empty_rules import (
     absent_class,
     are_gaps_absent,
+    check_cut_measurements,
     check_empty_words,
     check_lone_classes,
     has_open_gaps,
 )
-from .evidence import Evidence
+from .evidence import Evidence, agreeing
 from .fill_rules import check_fill
 from .labels import own_styles, presence_styles, shared_styles
-from .legend_rules import check_table_merges, has_mask, must_reduce
+from .legend_rules import check_first_codes, check_table_merges, has_mask, must_reduce
 from .meaning import Meaning, Purpose, Reading, Recode
 from .names import class_names, pair_by_name
 from .presence_rules import (
@@ -81,12 +82,14 @@ def decide(
 
     reduced = reading.purpose.scores and _has_outlines(schemes)
     if reading.purpose.scores and not reduced and not reading.by_code:
+        check_first_codes(evidence)
         reduced = must_reduce(evidence, selection if has_presence else None)
         if reading.present and reading.purpose is Purpose.CLASSES:
             reduced = reduced or has_mask(evidence, selection)
         if reduced:
             notes.append(tr("The legends differ, so all scores compare present and absent alone."))
     if has_presence:
+        check_cut_measurements(evidence, selections)
         notes.append(presence_note(evidence, selections))
 
     styles = shared_styles(evidence)
@@ -103,12 +106,12 @@ def _best_pairing(
 ) -> list[dict[Any, Class]]:
     """Where maps code one name differently, the reference's unnamed codes follow the best fit."""
 
-    def agreeing(aliases: Sequence[Mapping[Any, Class]]) -> int:
-        return Evidence(schemes, aliases, crosstabs, {}).agreeing()
+    def fit(aliases: Sequence[Mapping[Any, Class]]) -> int:
+        return sum(map(agreeing, Evidence(schemes, aliases, crosstabs, {}).crosstabs))
 
     legends = {frozenset(schemes[side].names.items()): side for side in range(1, len(schemes))}
     leads = [0, *legends.values()] if len(legends) > 1 else [0]
-    return max((pair_by_name(schemes, reading.by_code, lead) for lead in leads), key=agreeing)
+    return max((pair_by_name(schemes, reading.by_code, lead) for lead in leads), key=fit)
 
 
 def _poses_presence(evidence: Evidence, selection: Selection, reading: Reading) -> bool:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from ..classes.patterns import Range
 from ..classes.scheme import ClassScheme, LayerKind
 from ..classes.selection import Selection
-from ..classes.values import ABSENT, Class, Gap, is_class
+from ..classes.values import ABSENT, SUSPECT_SHARE, Class, Gap, is_class
 from ..core.errors import AmbiguousEmpty, Answer, Question
 from ..core.language import tr
+from ..core.text import percent
 from ..metrics.crosstab import Crosstab
 from .evidence import Evidence, parameter_of
 from .meaning import Purpose, Reading
@@ -46,6 +49,49 @@ def check_empty_words(evidence: Evidence) -> None:
                 name=word,
             )
             raise _absent_or_unknown(problem, [side], Selection())
+
+
+def check_empty_cells(crosstab: Crosstab, present: Selection, layer: str) -> None:
+    """Ask where empty cells lie as dry land would: where the reference is much less often present.
+
+    Gaps such as clouds, which fall on present and absent alike, are simply unknown.
+    """
+    (empty, empty_present), (valid, valid_present) = (
+        [
+            crosstab.sum_where(row, column)
+            for row in (is_class, lambda e: is_class(e) and present(e))
+        ]
+        for column in (lambda entry: entry is Gap.EMPTY, is_class)
+    )
+    if empty > SUSPECT_SHARE * valid and 2 * empty_present * valid < valid_present * empty:
+        absent = str(absent_class(present))
+        raise AmbiguousEmpty(
+            tr(
+                "“{layer}” is empty in {share} of the cells, and the reference is mostly absent "
+                "there. They could mean absent, as dry land in a depth grid does, or unknown.",
+                layer=layer,
+                share=percent(empty / (empty + valid)),
+            ),
+            "PREDICTED_EMPTY",
+            [
+                Answer(tr("They are absent"), {"PREDICTED_EMPTY": absent}),
+                Answer(tr("They are unknown"), {"PREDICTED_EMPTY": "unknown"}),
+            ],
+            tr(
+                "Under the advanced parameters, give its class of empty cells: {absent} for "
+                "absent, or the word unknown.",
+                absent=absent,
+            ),
+        )
+
+
+def check_cut_measurements(evidence: Evidence, selections: Sequence[Selection]) -> None:
+    """A depth grid leaves dry land empty whether or not a class table cuts it at a threshold."""
+    for scheme, crosstab in zip(evidence.schemes[1:], evidence.crosstabs):
+        patterns = [rule.pattern for rule in scheme.table.rules] if scheme.table else []
+        is_cut = any(isinstance(p, Range) and math.isinf(p.high - p.low) for p in patterns)
+        if is_cut and scheme.kind is LayerKind.RASTER:
+            check_empty_cells(crosstab, selections[0], scheme.name)
 
 
 def has_open_gaps(scheme: ClassScheme) -> bool:

@@ -51,15 +51,6 @@ class Evidence:
         """`side` in rows, against the reference; the reference faces the first other layer."""
         return self.crosstabs[side - 1].transposed() if side else self.crosstabs[0]
 
-    def agreeing(self) -> int:
-        """The cells in which a layer has the reference's class, summed over the layers."""
-        return sum(
-            int(each.cells[row, column])
-            for each in self.crosstabs
-            for row, column in enumerate(positions(each.reference, each.predicted))
-            if column < len(each.predicted) and is_class(each.reference[row])
-        )
-
     def classes(self, side: int) -> list[Any]:
         return in_order(filter(is_class, self.found[side]))
 
@@ -93,6 +84,15 @@ def inside(crosstab: Crosstab) -> Crosstab:
     """The counts within the study area that are not excluded."""
     kept = [entry for entry in dict.fromkeys(crosstab.reference) if entry not in _LEFT_OUT]
     return crosstab.onto(kept, list(dict.fromkeys(crosstab.predicted)))
+
+
+def agreeing(crosstab: Crosstab) -> int:
+    """The cells in which both layers have the same class."""
+    return sum(
+        int(crosstab.cells[row, column])
+        for row, column in enumerate(positions(crosstab.reference, crosstab.predicted))
+        if column < len(crosstab.predicted) and is_class(crosstab.reference[row])
+    )
 
 
 def parameter_of(side: int, setting: str) -> str:

@@ -10,7 +10,7 @@ from ..classes.values import Entry, Unlisted, is_class
 from ..core.errors import Answer, Question, UnrelatedLegends
 from ..core.language import tr
 from ..metrics.crosstab import Crosstab
-from .evidence import Evidence
+from .evidence import Evidence, agreeing
 from .meaning import Recode
 
 
@@ -26,6 +26,18 @@ def must_reduce(evidence: Evidence, presence: Selection | None) -> bool:
                 raise _unrelated(evidence, side)
             return True
     return False
+
+
+def check_first_codes(evidence: Evidence) -> None:
+    """Ask where one map counts its classes from 0 and the other from 1, as a classifier may."""
+    for side in evidence.sides[1:]:
+        if _is_off_by_one(evidence, side):
+            problem = tr(
+                "One map seems to count its classes from 0 and the other from 1, as they agree far "
+                "better so."
+            )
+            remedy = tr("Pair them with the tool “Match legends”, or with a class table.")
+            raise _legend_question(evidence, side, problem, remedy)
 
 
 def has_mask(evidence: Evidence, presence: Selection) -> bool:
@@ -49,6 +61,19 @@ def check_table_merges(evidence: Evidence, entries: Sequence[Iterable[Entry]]) -
             for entry in own:
                 if isinstance(entry, Unlisted) and (cls := named(entry)) in targets:
                     raise scheme.table.would_merge(entry.value, targets[cls], scheme.name)
+
+
+def _is_off_by_one(evidence: Evidence, side: int) -> bool:
+    own, other = (set(evidence.classes(each)) for each in (0, side))
+    if min(len(own), len(other)) < 2 or not all(isinstance(cls, int) for cls in own | other):
+        return False
+    if {min(own), min(other)} != {0, 1}:
+        return False
+    moves = {cls: cls + min(other) - min(own) for cls in own}
+    moved, crosstab = set(moves.values()), evidence.crosstabs[side - 1]
+    fit = agreeing(crosstab.renamed(Recode(moves), lambda entry: entry))
+    is_far_better = fit > max(2 * agreeing(crosstab), crosstab.sum_where(is_class, is_class) / 2)
+    return is_far_better and (moved <= other or other <= moved)
 
 
 def _is_unrelated(evidence: Evidence, side: int, part: Callable[[Any], bool]) -> bool:
@@ -78,19 +103,23 @@ def _has(evidence: Evidence, side: int, other: int) -> set[Any]:
 
 def _unrelated(evidence: Evidence, side: int) -> Question:
     shared = [cls for cls in evidence.classes(0) if cls in evidence.found[side]]
+    problem = tr(
+        "The legends seem unrelated: most cells of each map are in classes that the other lacks."
+    )
+    remedy = tr("Pair them with the tool “Match legends”, or name the present classes.")
+    return _legend_question(evidence, side, problem, remedy, evidence.presence_answers(shared, 0))
+
+
+def _legend_question(
+    evidence: Evidence, side: int, problem: str, remedy: str, answers: Sequence[Answer] = ()
+) -> Question:
+    as_codes = tr(
+        "If the codes do mean the same, set the advanced parameter “Legends” to take them as they "
+        "are."
+    )
     return UnrelatedLegends(
-        tr(
-            "The legends seem unrelated: most cells of each map are in classes that the other "
-            "lacks. {classes}",
-            classes=evidence.class_lists(0, side),
-        ),
+        f"{problem} {evidence.class_lists(0, side)}",
         "LEGENDS",
-        [
-            *evidence.presence_answers(shared, 0),
-            Answer(tr("Take the codes as they are"), {"LEGENDS": 1}),
-        ],
-        tr(
-            "Pair them with the tool “Match legends”, or name the present classes. If the codes do "
-            "mean the same, set the advanced parameter “Legends” to take them as they are."
-        ),
+        [*answers, Answer(tr("Take the codes as they are"), {"LEGENDS": 1})],
+        f"{remedy} {as_codes}",
     )

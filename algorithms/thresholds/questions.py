@@ -1,57 +1,21 @@
-"""What must be asked about a continuous map: its empty cells, and values that look like fill."""
+"""What must be asked about a continuous map: values that look like fill."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
 
 from ..classes.scheme import ClassScheme
-from ..classes.selection import Selection, parse_classes
-from ..classes.values import SUSPECT_SHARE, Class, Gap, Text, is_class
-from ..core.errors import AmbiguousEmpty, Answer, UndeclaredFill
+from ..classes.selection import parse_classes
+from ..classes.values import SUSPECT_SHARE, Class, Text
+from ..core.errors import Answer, UndeclaredFill
 from ..core.language import tr
 from ..core.text import percent
-from ..meaning.empty_rules import absent_class
 from ..meaning.fill_rules import ALL_CLASSES, USUAL_FILLS
 from ..meaning.meaning import Meaning
-from ..metrics.crosstab import Crosstab
 from .curve import Curve
 
 # Floats beyond this are the limit of their type.
 _HUGE = 1e38
-
-
-def check_empty_cells(crosstab: Crosstab, present: Selection, layer: str) -> None:
-    """Ask where empty cells lie as dry land would: where the reference is much less often present.
-
-    Gaps such as clouds, which fall on present and absent alike, are simply unknown.
-    """
-    (empty, empty_present), (valid, valid_present) = (
-        [
-            crosstab.sum_where(row, column)
-            for row in (is_class, lambda e: is_class(e) and present(e))
-        ]
-        for column in (lambda entry: entry is Gap.EMPTY, is_class)
-    )
-    if empty > SUSPECT_SHARE * valid and 2 * empty_present * valid < valid_present * empty:
-        absent = str(absent_class(present))
-        raise AmbiguousEmpty(
-            tr(
-                "“{layer}” is empty in {share} of the cells, and the reference is mostly absent "
-                "there. They could mean absent, as dry land in a depth grid does, or unknown.",
-                layer=layer,
-                share=percent(empty / (empty + valid)),
-            ),
-            "PREDICTED_EMPTY",
-            [
-                Answer(tr("They are absent"), {"PREDICTED_EMPTY": absent}),
-                Answer(tr("They are unknown"), {"PREDICTED_EMPTY": "unknown"}),
-            ],
-            tr(
-                "Under the advanced parameters, give its class of empty cells: {absent} for "
-                "absent, or the word unknown.",
-                absent=absent,
-            ),
-        )
 
 
 def check_fill_values(curve: Curve, layer: str, nodata: str) -> None:

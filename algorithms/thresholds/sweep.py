@@ -21,6 +21,7 @@ from ..core.table import Table
 from ..io.polygon_source import Polygons
 from ..io.raster_source import Raster
 from ..meaning.decision import decide, first_guess
+from ..meaning.empty_rules import check_empty_cells
 from ..meaning.evidence import inside
 from ..meaning.meaning import Meaning, Purpose, Recode
 from ..meaning.required_presence import require_presence
@@ -41,7 +42,7 @@ from .continuous_map import (
 )
 from .curve import Curve
 from .passes import ThresholdSample, ValueHistogram
-from .questions import check_empty_cells, check_fill_values, check_reference_fill
+from .questions import check_fill_values, check_reference_fill
 
 
 class Sweep:

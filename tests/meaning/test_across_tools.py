@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from support.files import box, named, patchy, raster, vector
+from support.files import box, named, patchy, raster, text_file, vector
 from support.questions import asked
 from support.running import MEMORY, rows
 
@@ -96,6 +96,50 @@ def test_hotspots_of_one_class_are_found_against_a_mask(run):
     types = np.repeat([0, 1, 2], 10) * np.ones((30, 1), int)
     maps = {"REFERENCE": raster("types.tif", types), "PREDICTED": raster("mask.tif", types % 2)}
     assert run("hotspots", **maps, PRESENT="1,2", IN_REFERENCE="2", WINDOW=3)["COUNT"] == 1
+
+
+@pytest.mark.parametrize("first", [0, 1])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_classes_that_are_counted_from_0_and_from_1_are_asked_about(run, covers, first, classes):
+    truth, model = (np.minimum(each, classes) - 1 for each in covers[:2])
+    maps = {
+        "REFERENCE": raster("r.tif", truth + first),
+        "PREDICTED": raster("p.tif", model + 1 - first),
+    }
+    assert asked("compare", "from 0 and the other from 1|unrelated", **maps)[-1] == {"LEGENDS": 1}
+    run("matchlegends", **maps, OUTPUT_REFERENCE="r.csv", OUTPUT_PREDICTED="p.csv")
+    results = run("compare", **maps, REFERENCE_CLASSES="r.csv", PREDICTED_CLASSES="p.csv")
+    assert results["MATCH"] == pytest.approx((truth == model).mean())
+
+
+def test_a_map_that_only_lacks_class_0_is_not_asked_about(run, covers):
+    truth, model = covers[0] - 1, np.maximum(covers[1] - 1, 1)
+    results = run("compare", REFERENCE=raster("r.tif", truth), PREDICTED=raster("p.tif", model))
+    assert results["MATCH"] == pytest.approx((truth == model).mean())
+
+
+def test_dry_land_without_a_depth_is_asked_about_under_a_class_table(run, covers):
+    truth, model, shallow = (each == 1 for each in covers)
+    depth = np.select([model, shallow], [1.5, 0.05], -9999)
+    maps = {
+        "REFERENCE": raster("r.tif", truth * 1),
+        "PREDICTED": raster("depth.tif", depth, nodata=-9999),
+        "PREDICTED_CLASSES": text_file("wet.csv", "value,class\n>0.1,1\n*,0\n"),
+    }
+    absent, unknown = asked("confusionsurface", "dry land", **maps)
+    assert run("confusionsurface", **maps, **absent)["IOU"] == iou(truth, model)
+    assert run("compare", **maps, **unknown)["CELLS_PREDICTED"] == (model | shallow).sum()
+
+
+def test_ties_of_a_consensus_can_be_left_out(run, covers):
+    truth, first, second = covers
+    run(
+        "rankmaps",
+        CANDIDATES=[raster("a.tif", first), raster("b.tif", second)],
+        OUTPUT_CONSENSUS="c.tif",
+    )
+    results = run("compare", REFERENCE=raster("r.tif", truth), PREDICTED="c.tif", NODATA="Tie")
+    assert results["MATCH"] == pytest.approx((truth == first)[first == second].mean())
 
 
 def test_every_class_that_was_paired_by_name_is_listed(run):
