@@ -157,7 +157,8 @@ class RasterWriter:
             raise
 
     def _convert(self) -> None:
-        expected = _fingerprint(self._tiff)
+        with_colors = self._driver == "HFA"  # It writes them apart from the cells.
+        expected = _fingerprint(self._tiff, with_colors)
         options = []
         if self._driver == "netCDF":
             options = ["FORMAT=NC4", "COMPRESS=DEFLATE"]
@@ -166,7 +167,7 @@ class RasterWriter:
         driver = gdal.GetDriverByName(self._driver)
         driver.CreateCopy(str(self._path), gdal.Open(str(self._tiff)), options=options)
         # Several drivers do not report a write that fails.
-        if not expected or _fingerprint(self._path) != expected:
+        if not expected or _fingerprint(self._path, with_colors) != expected:
             raise _incomplete(self._path)
         if self._driver == "PNG":
             # GDAL prefers any world file to the .aux.xml, and a .pgw to a .wld.
@@ -218,13 +219,15 @@ def _check_room(path: Path, size: int) -> None:
     path.unlink()
 
 
-def _fingerprint(path: Path) -> list[object]:
+def _fingerprint(path: Path, with_colors: bool) -> list[object]:
     """Whether the raster has a CRS, and a checksum of each band. Empty if it does not open."""
     dataset = gdal.Open(str(path))
     if not dataset:
         return []
-    numbers = range(1, dataset.RasterCount + 1)
-    return [bool(dataset.GetProjection()), *(dataset.GetRasterBand(n).Checksum() for n in numbers)]
+    bands = [dataset.GetRasterBand(number + 1) for number in range(dataset.RasterCount)]
+    palette = bands[0].GetColorTable() if with_colors else None
+    colors = [palette.GetColorEntry(n)[:3] for n in range(palette.GetCount())] if palette else []
+    return [bool(dataset.GetProjection()), colors, *(band.Checksum() for band in bands)]
 
 
 def _world_file(transform: Sequence[float]) -> str:

@@ -51,9 +51,9 @@ def failing(owner, name, calls, error=None):
 
 def open_files():
     found = set()
-    for handle in OPEN_FILES.iterdir():
+    for handle in os.listdir(OPEN_FILES):
         with suppress(OSError):
-            found.add(Path(os.readlink(handle)))
+            found.add(os.readlink(f"{OPEN_FILES}/{handle}"))
     return found
 
 
@@ -66,9 +66,9 @@ def windows(monkeypatch):
     def guarded(real):
         def call(*paths, dir_fd=None):
             folder = Path.cwd() if dir_fd is None else OPEN_FILES / str(dir_fd)
-            for path in ((folder / each).resolve() for each in paths):
-                if any(held == path or path in held.parents for held in open_files()):
-                    raise PermissionError(13, "The file is being used by another process")
+            wanted = tuple(os.path.realpath(folder / each) + "/" for each in paths)
+            if any(f"{held}/".startswith(wanted) for held in open_files()):
+                raise PermissionError(13, "The file is being used by another process")
             return real(*paths) if dir_fd is None else real(*paths, dir_fd=dir_fd)
 
         return call

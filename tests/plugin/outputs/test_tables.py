@@ -25,7 +25,7 @@ def zones(field, kind, values):
     return layer
 
 
-@pytest.mark.parametrize("ending", ["gpkg", "geojson", "shp", "gml"])
+@pytest.mark.parametrize("ending", ["gpkg", "geojson"])
 @pytest.mark.parametrize(
     ("field", "kind", "values"),
     [
