@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from ..classes.scheme import ClassScheme
-from ..classes.selection import parse_classes
-from ..classes.values import SUSPECT_SHARE, Class, Text
-from ..core.errors import Answer, UndeclaredFill
+from ..classes.values import SUSPECT_SHARE, Class
 from ..core.language import tr
 from ..core.text import percent
-from ..meaning.fill_rules import ALL_CLASSES, USUAL_FILLS
+from ..meaning.fill_rules import USUAL_FILLS, are_all_classes, fill_question, is_fill_like
 from ..meaning.meaning import Meaning
 from .curve import Curve
 
@@ -24,7 +22,7 @@ def check_fill_values(curve: Curve, layer: str, nodata: str) -> None:
     ends = {0, len(values) - 1}
     suspects = [i for i in ends if values[i] in USUAL_FILLS - {0} or abs(values[i]) > _HUGE]
     rest = values[0 in suspects : len(values) - (len(values) - 1 in suspects)]
-    if len(rest) < 2 or Text(ALL_CLASSES) in parse_classes(nodata, ()):
+    if len(rest) < 2 or are_all_classes(nodata):
         return
     for index in suspects:
         gap = min(abs(values[index] - rest[end]) for end in (0, -1))
@@ -38,7 +36,7 @@ def check_fill_values(curve: Curve, layer: str, nodata: str) -> None:
                 value=value,
                 share=percent(share),
             )
-            raise _fill_or_value(problem, value, nodata)
+            raise fill_question(problem, [value], nodata)
 
 
 def check_reference_fill(
@@ -46,12 +44,13 @@ def check_reference_fill(
 ) -> None:
     """Ask about a class such as 255 that would count as absent beside a real absent class."""
     absent = [cls for cls in cells if cells[cls] and not meaning.selection(cls)]
-    if len(absent) < 2 or scheme.table or Text(ALL_CLASSES) in parse_classes(nodata, ()):
+    if len(absent) < 2 or scheme.table or are_all_classes(nodata):
         return
     for cls in absent:
         share = cells[cls] / sum(cells.values())
-        is_explained = cls in scheme.names or cls == scheme.empty
-        if cls in USUAL_FILLS - {0} and not is_explained and share > SUSPECT_SHARE:
+        names = scheme.names.get(cls, ())
+        is_explained = cls == scheme.empty or (cls == 0 and not names)
+        if is_fill_like(cls, names) and not is_explained and share > SUSPECT_SHARE:
             problem = tr(
                 "“{layer}” holds {value} in {share} of the cells. That would count as absent, but "
                 "may fill what is not mapped.",
@@ -59,22 +58,4 @@ def check_reference_fill(
                 value=cls,
                 share=percent(share),
             )
-            raise _fill_or_value(problem, str(cls), nodata)
-
-
-def _fill_or_value(problem: str, value: str, nodata: str) -> UndeclaredFill:
-    as_nodata, as_value = (",".join(filter(None, [nodata, more])) for more in (value, ALL_CLASSES))
-    return UndeclaredFill(
-        problem,
-        "NODATA",
-        [
-            Answer(tr("{classes} means no data", classes=value), {"NODATA": as_nodata}),
-            Answer(tr("It is a real value"), {"NODATA": as_value}),
-        ],
-        tr(
-            "Under the advanced parameters, give {as_nodata} as the nodata values to leave it out, "
-            "or {as_value} if it is a real value.",
-            as_nodata=as_nodata,
-            as_value=as_value,
-        ),
-    )
+            raise fill_question(problem, [cls], nodata)

@@ -142,6 +142,18 @@ def test_ties_of_a_consensus_can_be_left_out(run, covers):
     assert results["MATCH"] == pytest.approx((truth == first)[first == second].mean())
 
 
+def test_a_threshold_asks_about_named_fill_in_the_reference(run, covers):
+    truth, model, _ = covers
+    maps = {
+        "REFERENCE": named("r.tif", truth, ["", "Water", "Land", "Unclassified"]),
+        "PREDICTED": raster("p.tif", (model == 1) * 0.8),
+        "PRESENT": "Water",
+    }
+    fill, real = asked("thresholds", "may fill what is not mapped", **maps)
+    assert run("thresholds", **maps, **fill)["CELLS_PREDICTED"] == (truth < 3).sum()
+    assert run("thresholds", **maps, **real)["CELLS_PREDICTED"] == truth.size
+
+
 def test_every_class_that_was_paired_by_name_is_listed(run):
     codes, names = np.arange(1, 31), [f"Type {number}" for number in range(30)]
     reference = named("r.tif", codes, ["", *names])
