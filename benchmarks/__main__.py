@@ -7,10 +7,16 @@ import sys
 
 from osgeo import gdal
 
-from . import peers, scale, tools, wide
+from . import panel, peers, scale, tools, wide
 from .data import FOLDER
 
-SUITES = {"peers": peers.run, "wide": wide.run, "tools": tools.run, "scale": scale.run}
+SUITES = {
+    "peers": peers.run,
+    "wide": wide.run,
+    "tools": tools.run,
+    "scale": scale.run,
+    "panel": panel.run,
+}
 
 gdal.UseExceptions()
 FOLDER.mkdir(parents=True, exist_ok=True)

@@ -1,10 +1,9 @@
-"""Time the panel from click to result: `scripts/with-qgis -m benchmarks.panel A.tif B.tif`."""
+"""The panel from click to result, on a small and a large pair."""
 
 from __future__ import annotations
 
-import sys
 import time
-from collections.abc import Callable
+from collections.abc import Iterator
 from typing import Any
 
 from qgis.core import QgsProject, QgsRasterLayer
@@ -14,39 +13,44 @@ from qgis.PyQt.QtCore import QCoreApplication
 
 from scripts.headless import processing_with_plugin
 
+from . import data
+from .measure import print_header, print_row
 
-def time_clicks(panel: Any, maps: list[Any]) -> None:
+CLICKS = "Pair the legends", "Compare", "First cell of the matrix", "Hotspots", "Pyramid"
+
+
+def time_clicks(panel: Any, maps: list[Any]) -> Iterator[str]:
+    """The seconds for each of `CLICKS`, or the message with which it ends."""
     explore = panel.explore
     panel.session.update(open_report=False)
-    clicks: dict[str, Callable[[], object]] = {
-        "Pair the legends": lambda: panel.setup.choose_maps(*maps),
-        "Compare": panel.setup.compare.click,
-        "First cell of the matrix": lambda: explore.matrix.setCurrentCell(0, 0),
-        "Hotspots": explore.hotspots.find.click,
-        "Pyramid": explore.pyramid.make.click,
-    }
-    for name, click in clicks.items():
-        wall, processor = time.perf_counter(), time.process_time()
+    for click in (
+        lambda: panel.setup.choose_maps(*maps),
+        panel.setup.compare.click,
+        lambda: explore.matrix.setCurrentCell(0, 0),
+        explore.hotspots.find.click,
+        explore.pyramid.make.click,
+    ):
+        start = time.perf_counter()
         click()
         while panel.session.runs.active:
             QCoreApplication.processEvents()
             time.sleep(0.005)
-        wall, processor = time.perf_counter() - wall, time.process_time() - processor
-        print(f"{name:<26}{wall:6.2f} s{processor:8.2f} s of CPU", panel.status.message.text())
+        yield panel.status.message.text() or f"{time.perf_counter() - start:.2f}"
 
 
-def main(paths: list[str]) -> None:
+def run(only: str) -> bool:
+    print_header("The panel, in seconds", "Pair", *CLICKS)
+    pairs = {"Land cover, 500²": data.land_cover(500), "Land cover, 5,000²": data.land_cover(5000)}
     with processing_with_plugin():
         from map_agreement.plugin.panel.panel import Panel
 
         project, canvas = QgsProject.instance(), QgsMapCanvas()
         panel = Panel(canvas)
-        time_clicks(panel, [project.addMapLayer(QgsRasterLayer(path, path)) for path in paths])
+        for name, paths in pairs.items():
+            maps = [project.addMapLayer(QgsRasterLayer(path, path)) for path in paths.values()]
+            print_row(name, *time_clicks(panel, maps))
+            project.clear()
         panel.shut_down()
         sip.delete(panel)
         sip.delete(canvas)
-        project.clear()
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])
+    return True

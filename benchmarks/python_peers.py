@@ -131,7 +131,8 @@ def skimage_segments(image: str) -> Any:
 
     values = pixels(image)
     count = values[..., 0].size // STEP**2
-    return int(slic(values, count, compactness=COMPACTNESS / 255, convert2lab=False).max())
+    ids = slic(values, count, COMPACTNESS / 255, convert2lab=False, min_size_factor=0.25)
+    return int(ids.max())
 
 
 def opencv_segments(image: str) -> Any:
