@@ -35,7 +35,7 @@ def run_lengths(starts: np.ndarray, size: int) -> np.ndarray:
     return np.diff(starts, append=size)
 
 
-def _useful_runs(cells: np.ndarray) -> np.ndarray | None:
+def useful_runs(cells: np.ndarray) -> np.ndarray | None:
     """Where runs start, if they are long enough. Some rows mostly show that they are not."""
     for rows in (cells[::16], cells) if cells.ndim == 2 else (cells,):
         heads = run_heads(rows)
@@ -53,7 +53,7 @@ def run_weights(weights: np.ndarray, starts: np.ndarray, shape: tuple[int, ...])
 
 def tally(codes: np.ndarray, size: int, weights: np.ndarray | None = None) -> np.ndarray:
     """How often each code below `size` occurs or, with `weights`, their sum for each code."""
-    flat, starts = codes.ravel(), _useful_runs(codes)
+    flat, starts = codes.ravel(), useful_runs(codes)
     if weights is not None:
         if starts is None:
             return np.bincount(flat, np.broadcast_to(weights, codes.shape).ravel(), size)
@@ -116,16 +116,17 @@ def distinct(values: np.ndarray) -> np.ndarray:
 
 def sum_by_key(keys: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The distinct keys, ascending, and the sum of the positive weights of each."""
+    wide = np.promote_types(weights.dtype, np.int64)
     if not keys.size:
-        return keys, weights
+        return keys, weights.astype(wide)
     lowest = keys.min()
     if keys.max() - lowest < 4 * keys.size:
         sums = np.bincount(keys - lowest, weights)
         used = np.flatnonzero(sums > 0)
-        return used + lowest, sums[used].astype(np.promote_types(weights.dtype, np.int64))
+        return used + lowest, sums[used].astype(wide)
     order = np.argsort(keys)
     starts = np.flatnonzero(run_heads(keys[order]))
-    return keys[order[starts]], np.add.reduceat(weights[order], starts)
+    return keys[order[starts]], np.add.reduceat(weights[order], starts, dtype=wide)
 
 
 def count_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -20,6 +20,7 @@ from .crosstab import Kind, PairBlock, positions
 
 # Tiles are so small that their table of coarse cells and classes has about this many amounts.
 _TABLE_SIZE, _LARGEST_TILE = 2**20, 512
+_SAMPLED_EVERY = 31
 
 
 class OpenCells(NamedTuple):
@@ -99,27 +100,35 @@ def share_of_parallel_grids(block: PairBlock, window: Window, coarse: CoarseCell
     col_ids, cols, real_cols = _phases(across[0])
     seam = np.ones((row_ids.size, col_ids.size), bool)
     seam[1:-1, 1:-1] = False
-    # A coarse cell with one pair throughout loses nothing.
-    row, col = np.divmod(np.flatnonzero(seam | _mixed(block.codes, rows, cols)), col_ids.size)
 
     classes, table = _scored_classes(block)
-    # (fine rows of a coarse cell, its fine columns, coarse cells)
-    cells = (rows * window.width).take(row, axis=1)[:, None] + cols.take(col, axis=1)
-    fine = look_up(table, look_up(block.codes.ravel(), cells))
-    fine *= real_rows.take(row, axis=1)[:, None] & real_cols.take(col, axis=1)
-    fine = fine.reshape(-1, row.size)
+    by_row = look_up(table, block.codes).take(rows, axis=0)
+    by_row[~real_rows] = 0
+    # A plane of coarse cells for each fine row and column within them.
+    fine = np.empty((len(cols), len(rows), *seam.shape), table.dtype)
+    for planes, own, real in zip(fine, cols, real_cols):
+        by_row.take(own, axis=2, out=planes, mode="clip")
+        planes[:, :, ~real] = 0
+    fine = fine.reshape(-1, seam.size)
 
-    on_seam, dtype = np.flatnonzero(seam[row, col]), narrowest(len(fine) + 1)
-    commonest = np.zeros(row.size, dtype)
+    on_seam, dtype = np.flatnonzero(seam), narrowest(len(fine) + 1)
+    commonest = np.zeros(seam.size, dtype)
     counts = np.zeros((len(classes), on_seam.size), np.int64)
-    for number in range(1, len(classes) + 1):
-        cells = (fine == number).view(np.uint8).sum(axis=0, dtype=dtype)
+    scored = left = np.count_nonzero(fine)
+    # Most classes of a palette may not occur, so the likely ones go first, until no cell is left.
+    likely = np.bincount(fine.ravel()[::_SAMPLED_EVERY], minlength=len(classes) + 1)[1:]
+    for index in np.argsort(-likely).tolist():
+        if not left:
+            break
+        is_class = fine == index + 1
+        left -= np.count_nonzero(is_class)
+        cells = is_class.view(np.uint8).sum(axis=0, dtype=dtype)
         np.maximum(commonest, cells, out=commonest)
-        counts[number - 1] = cells[on_seam]
+        counts[index] = cells[on_seam]
     commonest[on_seam] = 0
-    lost = np.count_nonzero(fine) - counts.sum() - commonest.sum(dtype=np.int64)
-    cls, index = np.nonzero(counts)
-    row, col = row[on_seam[index]], col[on_seam[index]]
+    lost = scored - counts.sum() - commonest.sum(dtype=np.int64)
+    cls, index = np.divmod(np.flatnonzero(counts > 0), on_seam.size)
+    row, col = np.divmod(on_seam[index], col_ids.size)
     until = rows[0, row] + window.row + coarse.span[0]
     return Share(
         int(lost),
@@ -139,20 +148,6 @@ def _scored_classes(
     classes = list(dict.fromkeys(compress(block.reference, scored.any(axis=1))))
     places = scored * (positions(block.reference, classes)[:, None] + 1)
     return classes, places.astype(narrowest(len(classes) + 1)).ravel()
-
-
-def _mixed(codes: np.ndarray, rows: np.ndarray, cols: np.ndarray) -> np.ndarray:
-    """The coarse cells that hold more than one code."""
-    by_row = codes.take(rows, axis=0)
-    changes = (by_row != by_row[0]).any(axis=0)
-    # Within the first fine row, a change counts unless a coarse cell starts there.
-    starts = np.zeros(codes.shape[1], bool)
-    starts[cols[0]] = True
-    changes |= run_heads(by_row[0]).reshape(changes.shape) & ~starts
-    row, col = np.divmod(np.flatnonzero(changes), starts.size)
-    mixed = np.zeros((rows.shape[1], cols.shape[1]), bool)
-    mixed[row, (np.cumsum(starts) - 1)[col]] = True
-    return mixed
 
 
 def _phases(coarse: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

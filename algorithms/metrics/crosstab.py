@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -44,6 +44,15 @@ def pair_codes(reference: Categorical, predicted: Categorical) -> np.ndarray:
     return np.add(codes, predicted.codes, out=codes, casting="unsafe")
 
 
+@lru_cache(maxsize=8)  # Most blocks of a map have the same palette.
+def _kinds(reference: tuple[Entry, ...], predicted: tuple[Entry, ...]) -> np.ndarray:
+    same = positions(reference, predicted)[:, None] == positions(predicted, predicted)
+    kinds = np.where(passing(predicted, is_class), same, Kind.UNPREDICTED)
+    kinds = np.where(passing(reference, is_class)[:, None], kinds, Kind.OUTSIDE).astype(np.uint8)
+    kinds.flags.writeable = False
+    return kinds
+
+
 @dataclass(frozen=True)
 class PairBlock:
     """A cell with code `r * len(predicted) + p` holds `reference[r]` and `predicted[p]`.
@@ -58,12 +67,7 @@ class PairBlock:
     @cached_property
     def kinds(self) -> np.ndarray:
         """The `Kind` of each pair."""
-        known, predicted = self.flags(is_class)
-        same = positions(self.reference, self.predicted)[:, None] == positions(
-            self.predicted, self.predicted
-        )
-        kinds = np.where(predicted, same, Kind.UNPREDICTED)
-        return np.where(known, kinds, Kind.OUTSIDE).astype(np.uint8)
+        return _kinds(self.reference, self.predicted)
 
     def flags(self, test: Callable[[Any], bool]) -> tuple[np.ndarray, np.ndarray]:
         """A column and a row that tell which classes of each map pass a test."""

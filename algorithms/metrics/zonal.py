@@ -9,7 +9,7 @@ import numpy as np
 
 from ..classes.selection import Selection
 from ..classes.values import is_class
-from ..core.counting import run_heads, sum_by_key, unroll
+from ..core.counting import look_up, narrowest, sum_by_key, tally, unroll, useful_runs
 from ..geometry.spans import Spans
 from .crosstab import Kind, PairBlock
 from .scores import Margins, Outcomes, balanced_scores, chance_scores, match_scores, presence_scores
@@ -33,32 +33,55 @@ def count_in_zones(
     spans: Spans, block: PairBlock, selection: Selection, weights: np.ndarray | None
 ) -> tuple[list[Column], list[ZoneCounts]]:
     """A block's columns, and its counts: of cells and then, with `weights`, of those."""
-    # Cut the zones' spans wherever the pair of classes changes.
-    edges = np.append(np.flatnonzero(run_heads(block.codes)), block.codes.size)
-    run, span = unroll(
-        np.searchsorted(edges, spans.starts, "right") - 1, np.searchsorted(edges, spans.stops)
-    )
-    starts = np.maximum(edges[run], spans.starts[span])
-    stops = np.minimum(edges[run + 1], spans.stops[span])
-    amounts = [stops - starts]
-    if weights is not None:
-        running = np.append(0, np.cumsum(np.broadcast_to(weights, block.codes.shape)))
-        amounts.append(running[stops] - running[starts])
     ids, zone_of_span = np.unique(spans.owners, return_inverse=True)
-    pairs = block.kinds.size
-    pair_keys = zone_of_span[span] * pairs + block.codes.ravel()[edges[run]]
+    used = np.flatnonzero(tally(block.codes, block.kinds.size))
+    ranks = np.zeros(block.kinds.size, narrowest(used.size))
+    ranks[used] = np.arange(used.size)
+    # A key is a zone and one of the pairs that occur, as one number.
+    keyed = spans._replace(owners=zone_of_span * used.size)
+    pair_keys, amounts = _in_spans(keyed, block.codes, ranks, weights)
 
     columns, tables = _columns(block, selection)
     counts = []
     for each in amounts:
         keys, sums = sum_by_key(pair_keys, each)
-        zone, code = np.divmod(keys, pairs)
-        slots = np.concatenate([block.spread(table)[code] for table in tables])
+        zone, rank = np.divmod(keys, used.size)
+        slots = np.concatenate([block.spread(table)[used[rank]] for table in tables])
         zone, sums = np.tile(zone, len(tables)), np.tile(sums, len(tables))
         keys, sums = sum_by_key((zone * len(columns) + slots)[slots >= 0], sums[slots >= 0])
         zone, slots = np.divmod(keys, len(columns))
         counts.append(ZoneCounts(ids[zone], slots, sums))
     return columns, counts
+
+
+def _in_spans(
+    spans: Spans, codes: np.ndarray, ranks: np.ndarray, weights: np.ndarray | None
+) -> tuple[np.ndarray, list[np.ndarray]]:
+    """For each run in a span, or each cell where runs are short: its owner plus its code's rank.
+
+    With those keys come the cells of each and, with `weights`, their sum.
+    """
+    weights = None if weights is None else np.broadcast_to(weights, codes.shape).ravel()
+    heads = useful_runs(codes)
+    if heads is None:
+        lengths = spans.stops - spans.starts
+        starts = np.repeat(spans.starts - np.cumsum(lengths) + lengths, lengths)
+        starts += np.arange(starts.size)
+        keys, amounts = np.repeat(spans.owners, lengths), [np.ones(starts.size, np.int8)]
+        amounts += [] if weights is None else [weights[starts]]
+    else:
+        edges = np.append(heads, codes.size)
+        run, span = unroll(
+            np.searchsorted(edges, spans.starts, "right") - 1, np.searchsorted(edges, spans.stops)
+        )
+        starts = np.maximum(edges[run], spans.starts[span])
+        stops = np.minimum(edges[run + 1], spans.stops[span])
+        keys, amounts = spans.owners[span], [stops - starts]
+        if weights is not None:
+            running = np.append(0, np.cumsum(weights))
+            amounts.append(running[stops] - running[starts])
+    keys += look_up(ranks, look_up(codes.ravel(), starts))
+    return keys, amounts
 
 
 def scores_by_zone(

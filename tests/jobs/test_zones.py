@@ -3,6 +3,7 @@ import pytest
 from osgeo import ogr
 
 from map_agreement.algorithms import Polygons, Raster, zone_scores
+from map_agreement.algorithms.core import counting
 from support import brute
 from support.cases import random_pair, random_runner
 from support.files import UTM, box, burn, patchy, raster, wkb
@@ -21,7 +22,9 @@ def check_zone(row, cells, reference, predicted):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_overlapping_zones_each_get_their_full_count(seed):
+def test_overlapping_zones_each_get_their_full_count(seed, monkeypatch):
+    # By runs, and by cells.
+    monkeypatch.setattr(counting, "SHORTEST_USEFUL_RUN", [0, 100][seed % 2])
     rng = np.random.default_rng(seed)
     pair, reference, predicted = random_pair(rng)
     shapes = [box(*np.sort(rng.uniform(-3, 24, (2, 2)), axis=0).ravel()) for _ in range(8)]
