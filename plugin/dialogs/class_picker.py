@@ -40,12 +40,12 @@ class ClassPicker(Wrapper):
         button.setText(tr("Pick…"))
         button.setMenu(self.menu)
         button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        widget = QWidget()
-        row = QHBoxLayout(widget)
+        self.widget = QWidget()
+        row = QHBoxLayout(self.widget)
         row.setContentsMargins(0, 0, 0, 0)
         row.addWidget(self._text)
         row.addWidget(button)
-        return widget
+        return self.widget
 
     def setWidgetValue(self, value: Any, context: Any) -> None:
         self._text.setText(as_list_text(value or ""))

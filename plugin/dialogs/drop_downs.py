@@ -26,18 +26,13 @@ class DropDown(Wrapper):
 
     def createWidget(self) -> QComboBox:
         self._choices: dict[str, Any] = {}
-        box = QComboBox()
+        self.widget = box = QComboBox()
         box.setEditable(True)
         box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         box.lineEdit().setPlaceholderText(self.placeholder())
         box.setToolTip(self.parameterDefinition().toolTip())
         box.currentTextChanged.connect(self._take)
         return box
-
-    @property
-    def _box(self) -> Any:
-        # QGIS wraps the widget anew, which voids the object that was made above.
-        return self.wrappedWidget()
 
     def postInitialize(self, wrappers: Iterable[Any]) -> None:
         super().postInitialize(wrappers)
@@ -48,7 +43,7 @@ class DropDown(Wrapper):
     def setWidgetValue(self, value: Any, context: Any) -> None:
         captions = {str(each): caption for caption, each in self._choices.items()}
         text = str(value) if value else ""
-        self._box.setCurrentText(captions.get(text, text))
+        self.widget.setCurrentText(captions.get(text, text))
         if text:
             self._show(True)
 
@@ -56,7 +51,7 @@ class DropDown(Wrapper):
         self.store(self._choices.get(text, text.strip() or None))
 
     def _offer(self, source: Any) -> None:
-        if self._box is None:
+        if self.wrappedWidget() is None:
             return
         context, value = self.context(), self.widgetValue()
         layer = QgsProcessingParameters.parameterAsLayer(
@@ -64,8 +59,8 @@ class DropDown(Wrapper):
         )
         was_chosen = value in self._choices.values()
         self._choices = self.choices(layer) if layer else {}
-        self._box.clear()
-        self._box.addItems(["", *self._choices])
+        self.widget.clear()
+        self.widget.addItems(["", *self._choices])
         self._show(bool(self._choices) or not layer)
         # A choice from the last layer must not linger unseen.
         if not was_chosen or value in self._choices.values():
@@ -73,7 +68,7 @@ class DropDown(Wrapper):
 
     def _show(self, shown: bool) -> None:
         if self.type() == DIALOG_STANDARD:
-            for widget in (self._box, self.wrappedLabel()):
+            for widget in (self.widget, self.wrappedLabel()):
                 if widget is not None and widget.parent():
                     widget.setVisible(shown)
 

@@ -8,6 +8,7 @@ from typing import Any
 from processing.gui.wrappers import DIALOG_MODELER, DIALOG_STANDARD, dialogTypes
 from qgis.core import QgsProcessingContext, QgsProject
 from qgis.gui import QgsAbstractProcessingParameterWidgetWrapper, QgsGui
+from qgis.PyQt import sip
 
 
 class Wrapper(QgsAbstractProcessingParameterWidgetWrapper):
@@ -15,6 +16,8 @@ class Wrapper(QgsAbstractProcessingParameterWidgetWrapper):
 
     The model builder keeps QGIS's own widget, since that can take inputs and expressions.
     """
+
+    widget: Any  # Set by `createWidget`.
 
     def __new__(cls, definition: Any, dialog: Any, *_: int, **options: Any) -> Any:
         if dialogTypes.get(type(dialog).__name__) != DIALOG_MODELER:
@@ -31,6 +34,15 @@ class Wrapper(QgsAbstractProcessingParameterWidgetWrapper):
         self.layers = layers
         self._value: Any = None
         self.siblings: dict[str, Any] = {}
+
+    def createWrappedWidget(self, context: QgsProcessingContext) -> Any:
+        # QGIS's own frees the Python half of the widget, which Qt goes on using: a random crash.
+        self.createWidget()
+        self.setWidgetValue(self.parameterDefinition().defaultValueForGui(), context)
+        return self.widget
+
+    def wrappedWidget(self) -> Any:
+        return None if sip.isdeleted(self.widget) else self.widget
 
     def postInitialize(self, wrappers: Iterable[Any]) -> None:
         self.siblings = {
