@@ -1,6 +1,8 @@
 # Each target sets up what it needs. QGIS=conda or QGIS=apt picks where QGIS comes from.
 PYTHON = scripts/with-qgis
 TOOLS = scripts/with-qgis --test-tools
+# Freed memory is overwritten, so a Qt object that is used too late crashes every time.
+POISON = PYTHONMALLOC=malloc GLIBC_TUNABLES=glibc.malloc.tcache_count=0:glibc.malloc.perturb=165
 
 .PHONY: demo test lint peers bench zip install docs models example translations
 
@@ -8,7 +10,7 @@ demo:
 	@$(PYTHON) -m scripts.demo build/demo
 
 test:
-	$(TOOLS) -m pytest -q $(ARGS)
+	$(POISON) $(TOOLS) -m pytest -q $(ARGS)
 
 lint:
 	$(TOOLS) -m ruff check .
