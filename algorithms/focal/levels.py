@@ -15,7 +15,7 @@ from .summed_area import SummedAreaTables
 
 BLOCK_CELLS, WIDEST_BLOCK = 2**19, 4096
 # Cells scored at a time. More leave the processor's cache; fewer queue for the interpreter.
-STRIP_CELLS = 2**17
+STRIP_CELLS = 2**18
 # Sizes this close share one read of the tables.
 SHARED_SPREAD = 128
 # A larger map is scored in 32-bit floats, which are twice as fast and right to six decimals.

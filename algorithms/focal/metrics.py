@@ -112,25 +112,27 @@ class Ratio(Metric):
 
     def scores(self, sums: np.ndarray, drop: bool) -> np.ndarray:
         """The score of each window (rows, cols), or NaN where it has none."""
+        return self._scores_and_denominators(sums, drop)[0]
+
+    def _scores_and_denominators(self, sums: np.ndarray, drop: bool) -> tuple[Any, Any]:
         top, bottom = self.fraction(*sums)
+        if drop and self.of_one_class:
+            bottom = bottom * (top > 0)
         with np.errstate(invalid="ignore"):
-            return top / (bottom * (top > 0) if drop and self.of_one_class else bottom)
+            return top / bottom, bottom
 
     def totals(self, sums: np.ndarray, drop: bool) -> Totals:
         """The sum of the scores, and of their squares."""
-        top, bottom = self.fraction(*sums)
-        defined = (top if drop and self.of_one_class else bottom) > 0
+        scores, bottom = self._scores_and_denominators(sums, drop)
+        defined = bottom > 0
         if not (count := int(np.count_nonzero(defined))):
             return 0, 0, 0
-        with np.errstate(invalid="ignore"):
-            scores = top / bottom
         # Measured from one of the scores, a small spread survives rounding to 32 bits.
         origin = scores.item(defined.argmax())
         scores -= origin
         if count < scores.size:
-            # The rest become 0, NaN included. This is three times as fast as assigning by a mask.
-            bits = scores.view(f"i{scores.itemsize}")
-            bits *= defined
+            # No score is above its denominator, so this only turns NaN into 0, and fast.
+            np.fmin(scores, bottom, out=scores)
         total, squares = _sum(scores), _sum_of_squares(scores)
         return count, total + count * origin, squares + origin * (2 * total + count * origin)
 
