@@ -116,15 +116,17 @@ def _by_group(
     (true, *candidates), (slots, codes, width) = planes, shape
     groups, *totals = items.counted(slots * codes)
     expected: dict[bytes, np.ndarray] = {}
+    # A pair's key is its group and its mapped code as one number.
+    size = slots * codes * width
+    kind = narrowest(size + 1)
+    first_keys = np.multiply(items.keys, width, dtype=kind, casting="unsafe")
     for plane, twin in zip(candidates, twins):
         twin = twin.astype(narrowest(width))
         if twin.tobytes() not in expected:
             expected[twin.tobytes()] = look_up(twin, true)
-        index = np.flatnonzero(plane != expected[twin.tobytes()])
-        differing = items.at(index)
-        keys = np.multiply(differing.keys, width, dtype=np.int64)
-        keys += plane.take(index, mode="wrap")
-        keys, *amounts = differing._replace(keys=keys).counted(slots * codes * width)
+        pairs = items._replace(keys=np.add(first_keys, plane, dtype=kind, casting="unsafe"))
+        differing = pairs.at(np.flatnonzero(plane != expected[twin.tobytes()]))
+        keys, *amounts = differing.counted(size)
         group, mapped = np.divmod(keys, width)
         rest = [
             total - np.bincount(group, amount, slots * codes)[groups]
