@@ -98,6 +98,7 @@ def compare(
                 tr("No class is named as present, so the presence scores are undefined.")
             )
         outputs.text("json", lambda: comparison_json(result, matrix, offset))
-        outputs.text("report", lambda: comparison_report(result, counts, offset, thumbnails, title))
+        content = result, counts, offset, thumbnails, title
+        outputs.text("report", lambda: comparison_report(*content, runner.part(1, 1)))
         outputs.finish(result.styles)
     return result

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,13 @@ import numpy as np
 from ..classes.styles import Legend, Swatch, complete_styles
 from ..classes.values import ClassStyle, ClassStyles
 from ..core import colors
+from ..core.grid import Grid
 from ..core.language import tr
+from ..core.runner import Runner
 from ..core.table import plain
 from ..core.text import percent
 from ..metrics.confusion_matrix import ConfusionMatrix
-from ..metrics.crosstab import Kind, positions
+from ..metrics.crosstab import Kind, PairBlock, positions
 from ..metrics.surfaces import (
     match_table,
     presence_legend,
@@ -42,7 +45,12 @@ def comparison_json(result: Result, matrix: ConfusionMatrix, offset: Offset) -> 
 
 
 def comparison_report(
-    result: Result, counts: PairCounts, offset: Offset, thumbnails: Thumbnails, title: str
+    result: Result,
+    counts: PairCounts,
+    offset: Offset,
+    thumbnails: Thumbnails,
+    title: str,
+    runner: Runner,
 ) -> str:
     matrix, cards = counts.matrix, _cards(result.scores)
     return render(
@@ -52,7 +60,7 @@ def comparison_report(
         summary=_summary(result, matrix, offset),
         cards=cards,
         others=[name for name in _other_measures(result) if name not in cards],
-        pictures=_pictures(result, counts, thumbnails),
+        pictures=_pictures(result, counts, thumbnails, runner),
         matrix=_matrix_table(matrix),
         by_area=matrix.by_area,
         classes=list(zip(matrix.class_styles.values(), matrix.scores_by_class().records())),
@@ -182,7 +190,9 @@ def _largest_confusions(matrix: ConfusionMatrix) -> list[dict[str, Any]]:
     ]
 
 
-def _pictures(result: Result, counts: PairCounts, thumbnails: Thumbnails) -> list[Picture]:
+def _pictures(
+    result: Result, counts: PairCounts, thumbnails: Thumbnails, runner: Runner
+) -> list[Picture]:
     block, matrix, presence = thumbnails.pair(), counts.matrix, counts.meaning.presence
     margins, own_styles, grid = matrix.margins, counts.meaning.own_styles, counts.comparison.grid
     inside = block.kinds != Kind.OUTSIDE
@@ -210,7 +220,12 @@ def _pictures(result: Result, counts: PairCounts, thumbnails: Thumbnails) -> lis
     if counts.cells["cells_unpredicted"]:
         legend = status_legend(matrix, counts.cells["cells_outside"])
         maps.append((tr("Status"), status_table(block), legend))
-    return [picture(title, block.paint(table), grid, legend) for title, table, legend in maps]
+    return [drawn for _, drawn in runner.map(partial(_picture, block, grid), maps)]
+
+
+def _picture(block: PairBlock, grid: Grid, shown: tuple[str, np.ndarray, Legend]) -> Picture:
+    title, table, legend = shown
+    return picture(title, block.paint(table), grid, legend)
 
 
 def _class_legend(matrix: ConfusionMatrix, own: ClassStyles, amounts: np.ndarray) -> Legend:
