@@ -61,6 +61,15 @@ def watched(explain: Explain) -> Iterator[None]:
         raise explain(failures[0])
 
 
+def close(dataset: Any) -> None:
+    """Close a file now, although a profiler's frames may still refer to it.
+
+    Before GDAL 3.8, it closes only with its last reference, so the caller must keep none.
+    """
+    if hasattr(dataset, "Close"):
+        dataset.Close()
+
+
 def as_text(given: str | bytes) -> str:
     """A name from a file. GDAL hands over one that is not UTF-8 as bytes, or with surrogates."""
     if isinstance(given, str) and not re.search("[\udc80-\udcff]", given):

@@ -18,7 +18,7 @@ from ..core.grid import Grid, Window
 from ..core.language import tr
 from ..core.text import comma_list
 from ..io.blocks import SMALLEST_TILE
-from ..io.gdal_calls import quietly
+from ..io.gdal_calls import close, quietly
 from .failures import require_space, unwritable, writing
 from .related_files import sidecars
 
@@ -145,7 +145,10 @@ class RasterWriter:
 
     def _close(self) -> None:
         with writing(self._path):
-            self._dataset = None
+            try:
+                close(self._dataset)
+            finally:
+                self._dataset = None
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
@@ -165,7 +168,7 @@ class RasterWriter:
             # After a write that fails, HDF5 never closes the file, and crashes QGIS as it exits.
             _check_room(self._path, self._raw_size + _HEADER_BYTES)
         driver = gdal.GetDriverByName(self._driver)
-        driver.CreateCopy(str(self._path), gdal.Open(str(self._tiff)), options=options)
+        close(driver.CreateCopy(str(self._path), gdal.Open(str(self._tiff)), options=options))
         # Several drivers do not report a write that fails.
         if not expected or _fingerprint(self._path, with_colors) != expected:
             raise _incomplete(self._path)

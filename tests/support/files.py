@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 from osgeo import gdal, gdal_array, ogr, osr
 
+from map_agreement.algorithms.io.gdal_calls import close
+
 UTM = "EPSG:32633"
 # 10 m cells near the central meridian, where the projection keeps areas.
 CORNER = (500_000, 10, 0, 5_000_000, 0, -10)
@@ -44,6 +46,7 @@ def raster(name, values, dtype=None, nodata=None, transform=CORNER, crs=UTM, opt
         if nodata is not None:
             dataset.GetRasterBand(number).SetNoDataValue(nodata)
         dataset.GetRasterBand(number).WriteArray(np.ascontiguousarray(plane))
+    close(dataset)
     return path
 
 
@@ -80,6 +83,7 @@ def vector(name, shapes, crs=UTM, kind=ogr.wkbUnknown, layer="shapes", **fields)
             feature[field] = values[index]
         target.CreateFeature(feature)
     target.CommitTransaction()
+    close(dataset)
     return str(path)
 
 
