@@ -149,4 +149,4 @@ class _Seams:
         self._waiting = deque((strip, numbers[pieces]) for strip, pieces in self._waiting)
         if self._last_row:
             labels, pieces = self._last_row
-            self._last_row = labels, np.append(numbers, -1)[pieces]
+            self._last_row = labels, np.append(numbers, np.int32(-1))[pieces]
