@@ -7,7 +7,7 @@ from typing import Any
 
 from processing.gui.wrappers import DIALOG_STANDARD
 from qgis.core import QgsProcessingParameters
-from qgis.PyQt.QtWidgets import QComboBox
+from qgis.PyQt.QtWidgets import QComboBox, QGroupBox
 
 from ...algorithms.frontend import tr
 from .choices import band_choices, field_choices
@@ -15,7 +15,7 @@ from .wrapper import Wrapper
 
 
 class DropDown(Wrapper):
-    """Offers the `choices` of a layer, and takes typed text too. It hides where there are none."""
+    """Offers the `choices` of a layer, and takes typed text too. It is off where there are none."""
 
     def placeholder(self) -> str:
         return ""
@@ -69,7 +69,12 @@ class DropDown(Wrapper):
     def _show(self, shown: bool) -> None:
         if self.type() == DIALOG_STANDARD:
             for widget in (self.widget, self.wrappedLabel()):
-                if widget is not None and widget.parent():
+                if widget is None or not widget.parent():
+                    continue
+                # The group of advanced parameters shows and hides its own children as it folds.
+                if isinstance(widget.parent(), QGroupBox):
+                    widget.setEnabled(shown)
+                else:
                     widget.setVisible(shown)
 
 

@@ -66,6 +66,17 @@ def captions(wrapper):
     return [widget.itemText(index) for index in range(widget.count())]
 
 
+def test_a_band_stays_inside_the_folded_advanced_parameters(layers, opened):
+    dialog, wrappers = opened("matchscore")
+    bands = [wrappers[f"{side}_BAND"].wrappedWidget() for side in ("REFERENCE", "PREDICTED")]
+    group = bands[0].parent()
+    group.setProperty("collapsed", True)
+    dialog.setParameters({"REFERENCE": layers["survey"], "PREDICTED": layers["years"]})
+    assert [band.isVisible() for band in bands] == [False, False]
+    group.setProperty("collapsed", False)
+    assert [band.isVisible() and band.isEnabled() for band in bands] == [False, True]
+
+
 def test_fields_and_bands_are_picked_and_stored_as_before(run, layers, opened):
     dialog, wrappers = opened("matchscore", REFERENCE=layers["survey"], PREDICTED=layers["years"])
     assert captions(wrappers["REFERENCE_FIELD"]) == ["", "fid", "code", "kind_of"]
